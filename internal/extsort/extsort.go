@@ -32,7 +32,10 @@ func New(dir string, runBytes int) *Sorter {
 // Add copies a record.
 func (s *Sorter) Add(key, value []byte) error {
 	s.filling.add(key, value)
-	if s.filling.size() < s.runBytes {
+	if size := s.filling.size(); size < s.runBytes {
+		if size > s.runBytes/32 {
+			s.filling.reserve(s.runBytes)
+		}
 		return nil
 	}
 	if err := s.awaitSpill(); err != nil {

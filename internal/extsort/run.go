@@ -45,6 +45,13 @@ func (r *run) add(key, value []byte) {
 	r.entries = append(r.entries, entry{start: uint32(start), end: uint32(len(r.data))})
 }
 
+// reserve makes room for a whole run at once. To get there by appending would allocate it five times over.
+func (r *run) reserve(size int) {
+	if cap(r.data) < size {
+		r.data = slices.Grow(r.data, size-len(r.data))
+	}
+}
+
 func (r *run) size() int { return len(r.data) + 2*entrySize*len(r.entries) }
 
 func (r *run) reset() { r.data, r.entries = r.data[:0], r.entries[:0] }
@@ -118,7 +125,8 @@ func (r *run) next() ([]byte, error) {
 
 // spilledRun is records on disk.
 type spilledRun struct {
-	in     *bufio.Reader
+	in *bufio.Reader
+	// record holds one that is longer than the reader's buffer.
 	record []byte
 }
 
@@ -128,6 +136,10 @@ func (r *spilledRun) next() ([]byte, error) {
 		return nil, err
 	}
 	size := headerSize + int(binary.LittleEndian.Uint32(header)) + int(binary.LittleEndian.Uint32(header[4:]))
+	if record, err := r.in.Peek(size); err == nil {
+		_, err = r.in.Discard(size)
+		return record, err
+	}
 	r.record = slices.Grow(r.record[:0], size)[:size]
 	_, err = io.ReadFull(r.in, r.record)
 	return r.record, err
