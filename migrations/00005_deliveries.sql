@@ -38,8 +38,9 @@ CREATE TABLE sluice.rounds (
     sent_at     timestamptz NOT NULL,
     deadline    timestamptz NOT NULL,
     row_numbers integer[] NOT NULL,
-    keys        uuid[] NOT NULL,
-    digests     uuid[] NOT NULL,
+    -- These two have 16 bytes an item.
+    keys        bytea NOT NULL,
+    digests     bytea NOT NULL,
     updates     boolean[] NOT NULL,
     PRIMARY KEY (import_id, round)
 );

@@ -161,9 +161,8 @@ func (w *work) recordIntent(ctx context.Context, entry engine.Entry, sent *round
 	var writes pgx.Batch
 	w.sender.save(&writes)
 	sent.save(&writes)
-	w.items.save(&writes)
 	err := w.hold(ctx, entry.Hold, func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, &writes).Close(); err != nil {
+		if err := w.write(ctx, tx, &writes); err != nil {
 			return fmt.Errorf("record a round: %w", err)
 		}
 		return record(ctx, tx, w.batch.Position, w.batch.Results)
@@ -199,11 +198,18 @@ func (w *work) conclude(ctx context.Context, entry engine.Entry, sent *round, an
 func (w *work) record(ctx context.Context, tx pgx.Tx, writes *pgx.Batch) error {
 	w.sender.awaiting, w.writer.InFlight = false, false
 	w.sender.save(writes)
-	w.items.save(writes)
-	if err := tx.SendBatch(ctx, writes).Close(); err != nil {
+	if err := w.write(ctx, tx, writes); err != nil {
 		return fmt.Errorf("record what was delivered: %w", err)
 	}
 	return w.writer.Replace(ctx, tx, w.batch.Position, w.batch.Results)
+}
+
+// write sends the journal's statements, and saves the items.
+func (w *work) write(ctx context.Context, tx pgx.Tx, journal *pgx.Batch) error {
+	if err := tx.SendBatch(ctx, journal).Close(); err != nil {
+		return err
+	}
+	return w.items.save(ctx, tx)
 }
 
 // recordLate keeps answers although the import was stopped, its lane taken or the database away:

@@ -155,7 +155,7 @@ func TestTheRateCountsItems(t *testing.T) {
 	began := time.Now()
 	f.expect(f.run(numbered(50)), "COMPLETED inserted=50")
 	require.Greater(t, time.Since(began), 400*time.Millisecond)
-	require.Equal(t, []string{"(10)"}, f.Rows(t, "SELECT max(cardinality(keys)) FROM sluice.rounds"))
+	require.Equal(t, []string{"(10)"}, f.Rows(t, "SELECT max(cardinality(row_numbers)) FROM sluice.rounds"))
 }
 
 // stall makes calls wait, once the API has carried them out, until release is called.

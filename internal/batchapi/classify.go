@@ -23,7 +23,9 @@ func (w *work) classify(r *row) {
 	if !w.resolveReferences(r) {
 		return
 	}
-	w.encode(r)
+	if r.referred != nil { // The others were encoded while their items were read.
+		w.encode(r)
+	}
 	if r.item.doubt == nil {
 		w.classifyCertain(r)
 	}

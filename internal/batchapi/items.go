@@ -1,15 +1,19 @@
 package batchapi
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/tidwall/gjson"
 
 	"github.com/sluice/sluice/internal/imports"
@@ -22,6 +26,27 @@ type (
 	// hash stands in for a key or for values, which the ledger must not hold.
 	hash = [16]byte
 )
+
+// hashes are stored end to end, which costs a fraction of an array.
+type hashes []hash
+
+// BytesValue implements pgtype.BytesValuer.
+func (h hashes) BytesValue() ([]byte, error) {
+	packed := make([]byte, 0, len(h)*len(hash{}))
+	for i := range h {
+		packed = append(packed, h[i][:]...)
+	}
+	return packed, nil
+}
+
+// ScanBytes implements pgtype.BytesScanner.
+func (h *hashes) ScanBytes(packed []byte) error {
+	*h = nil
+	for one := range slices.Chunk(packed, len(hash{})) {
+		*h = append(*h, hash(one))
+	}
+	return nil
+}
 
 func hashOf(content []byte) hash {
 	sum := sha256.Sum256(content)
@@ -121,16 +146,35 @@ func (all items) add(key hash) *item {
 	return all[key]
 }
 
-func (all items) load(ctx context.Context, q store.Querier) error {
-	keys := make([]hash, 0, len(all))
-	for key := range all {
-		keys = append(keys, key)
+// inOrder lists some of the items as their index has them, which makes for a quicker walk through it.
+func (all items) inOrder(wanted func(*item) bool) []*item {
+	some := make([]*item, 0, len(all))
+	for _, i := range all {
+		if wanted(i) {
+			some = append(some, i)
+		}
 	}
+	slices.SortFunc(some, func(a, b *item) int { return bytes.Compare(a.key[:], b.key[:]) })
+	return some
+}
+
+func keysOf(some []*item) pgtype.FlatArray[pgtype.UUID] {
+	keys := make([]pgtype.UUID, len(some))
+	for n, i := range some {
+		keys[n] = pgtype.UUID{Bytes: i.key, Valid: true}
+	}
+	return keys
+}
+
+var itemColumns = []string{"key", "digest", "import_id", "at", "serial", "landed", "remote_id", "doubt"}
+
+func (all items) load(ctx context.Context, q store.Querier) error {
 	found := item{stored: true}
 	var doubt []byte
 	// The lateral join keeps to the index, however stale the statistics of a table that grows this fast.
 	rows, _ := q.Query(ctx, `SELECT i.* FROM unnest($1::uuid[]) wanted, LATERAL (
-		SELECT key, digest, import_id, at, serial, landed, remote_id, doubt FROM sluice.items WHERE key = wanted OFFSET 0) i`, keys)
+		SELECT `+strings.Join(itemColumns, ", ")+` FROM sluice.items WHERE key = wanted OFFSET 0) i`,
+		keysOf(all.inOrder(func(*item) bool { return true })))
 	targets := []any{&found.key, &found.digest, &found.importID, &found.at, &found.serial, &found.landed, &found.remoteID, &doubt}
 	_, err := pgx.ForEachRow(rows, targets, func() error {
 		if *all[found.key] = found; doubt == nil {
@@ -144,54 +188,30 @@ func (all items) load(ctx context.Context, q store.Querier) error {
 	return nil
 }
 
-// save queues the writing of the items that have changed.
-func (all items) save(writes *pgx.Batch) {
-	var added, updated itemColumns
-	for _, i := range all {
-		if i.changed && i.stored {
-			updated.append(i)
-		} else if i.changed {
-			added.append(i)
+// save writes the items that have changed. Only the holder of a target's lease, or of its open round, may.
+func (all items) save(ctx context.Context, tx pgx.Tx) error {
+	if replaced := all.inOrder(func(i *item) bool { return i.changed && i.stored }); len(replaced) > 0 {
+		if _, err := tx.Exec(ctx, `DELETE FROM sluice.items WHERE ctid = ANY (ARRAY(
+			SELECT (SELECT ctid FROM sluice.items WHERE key = wanted) FROM unnest($1::uuid[]) wanted))`, keysOf(replaced)); err != nil {
+			return err
 		}
 	}
-	added.queue(writes, "")
-	updated.queue(writes, `ON CONFLICT (key) DO UPDATE SET (digest, import_id, at, serial, landed, remote_id, doubt) =
-		(excluded.digest, excluded.import_id, excluded.at, excluded.serial, excluded.landed, excluded.remote_id, excluded.doubt)`)
+	changed := all.inOrder(func(i *item) bool { return i.changed })
+	if len(changed) == 0 {
+		return nil
+	}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{"sluice", "items"}, itemColumns, pgx.CopyFromSlice(len(changed), func(n int) ([]any, error) {
+		i := changed[n]
+		return []any{i.key, i.digest, i.importID, i.at, i.serial, i.landed, i.remoteID, i.doubt}, nil
+	}))
+	return err
 }
 
-// saved notes that what save queued has been committed.
+// saved notes that what save wrote has been committed.
 func (all items) saved() {
 	for _, i := range all {
 		i.stored, i.changed = i.stored || i.changed, false
 	}
-}
-
-type itemColumns struct {
-	keys, digests, importIDs []pgUUID
-	times                    []time.Time
-	serials                  []int32
-	landed                   []bool
-	remoteIDs, doubts        []string
-}
-
-func (c *itemColumns) append(i *item) {
-	var doubt []byte
-	if i.doubt != nil {
-		doubt, _ = json.Marshal(i.doubt) // It holds only IDs, times and numbers.
-	}
-	c.keys, c.digests, c.importIDs = append(c.keys, i.key), append(c.digests, i.digest), append(c.importIDs, i.importID)
-	c.times, c.serials, c.landed = append(c.times, i.at), append(c.serials, i.serial), append(c.landed, i.landed)
-	c.remoteIDs, c.doubts = append(c.remoteIDs, i.remoteID), append(c.doubts, string(doubt))
-}
-
-func (c *itemColumns) queue(writes *pgx.Batch, onConflict string) {
-	if len(c.keys) == 0 {
-		return
-	}
-	writes.Queue(`INSERT INTO sluice.items (key, digest, import_id, at, serial, landed, remote_id, doubt)
-		SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::timestamptz[]), unnest($5::int[]),
-			unnest($6::boolean[]), unnest($7::text[]), nullif(unnest($8::text[]), '')::json `+onConflict,
-		c.keys, c.digests, c.importIDs, c.times, c.serials, c.landed, c.remoteIDs, c.doubts)
 }
 
 // outcomeIfLanded is what a row that waited on the doubt becomes in an import, once the request is known to have landed.

@@ -81,7 +81,7 @@ type round struct {
 	callSize         int
 	sentAt, deadline time.Time
 	rows             []int64
-	keys, digests    []hash
+	keys, digests    hashes
 	updates          []bool
 }
 
@@ -149,10 +149,10 @@ func (r *round) abandon(ctx context.Context, tx pgx.Tx) error {
 		sent[key].sentUnanswered(r.digests[i], r.updates[i], r.attempt(i, 0), r.deadline)
 		sent[key].at = r.sentAt
 	}
-	var writes pgx.Batch
-	sent.save(&writes)
-	writes.Queue("UPDATE sluice.senders SET awaiting = false WHERE import_id = $1", r.importID)
-	return tx.SendBatch(ctx, &writes).Close()
+	if _, err := tx.Exec(ctx, "UPDATE sluice.senders SET awaiting = false WHERE import_id = $1", r.importID); err != nil {
+		return err
+	}
+	return sent.save(ctx, tx)
 }
 
 // takeRate books the time that some items take at the endpoint's rate, or says how long others have it booked.

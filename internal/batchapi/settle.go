@@ -129,14 +129,12 @@ func (t *settling) conclude(ctx context.Context, settlements []Settlement) error
 	if err != nil {
 		return err
 	}
-	var writes pgx.Batch
 	for _, s := range settlements {
 		if err := t.concludeRow(ctx, s, unknown); err != nil {
 			return err
 		}
 	}
-	t.items.save(&writes)
-	return t.tx.SendBatch(ctx, &writes).Close()
+	return t.items.save(ctx, t.tx)
 }
 
 // lockTarget keeps out other settlements, and refuses while anything may still be learnt from the API.

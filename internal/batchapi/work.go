@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/change"
 	"github.com/sluice/sluice/internal/engine"
@@ -88,7 +90,14 @@ func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (*
 			}
 		}
 	}
-	if err := w.items.load(ctx, d.Store.Pool()); err != nil {
+	var loading errgroup.Group
+	loading.Go(func() error { return w.items.load(ctx, d.Store.Pool()) })
+	for _, r := range w.rows {
+		if r.referred == nil && r.result.Pending() {
+			w.encode(r)
+		}
+	}
+	if err := loading.Wait(); err != nil {
 		return nil, err
 	}
 	w.rows = slices.DeleteFunc(w.rows, func(r *row) bool {
