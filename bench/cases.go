@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -8,7 +9,6 @@ import (
 
 	"connectrpc.com/connect"
 
-	"github.com/sluice/sluice/client"
 	"github.com/sluice/sluice/internal/workload"
 	sluicev1 "github.com/sluice/sluice/proto/sluice/v1"
 )
@@ -32,7 +32,7 @@ func (b *bench) cases() []benchCase {
 		badEmails = source{"", "emails.xlsx", workload.Customers{Rows: b.Rows, Invalid: 0.3}}
 		badCodes  = source{"", "codes.xlsx", workload.Customers{Rows: b.Rows, Unknown: 0.3}}
 
-		checked    = inOrder(b.emptyTable, b.sql(countryCheck))
+		withCheck  = inOrder(b.emptyTable, b.sql(countryCheck))
 		referring  = inOrder(b.emptyTable, b.sql(countryKey))
 		one, ten   = short(b.Rows), short(10 * b.Rows)
 		hundredth  = short(b.Rows / 100)
@@ -58,14 +58,14 @@ func (b *bench) cases() []benchCase {
 		{name: "read", title: "reading the XLSX alone (the peer is calamine)", plan: b.with(xlsx, b.readingPlan)},
 		{name: "tiny", title: "100 rows, command to receipt", plan: importInto(tiny, b.emptyTable, inserted)},
 		{name: "errors-go", title: "30% bad emails", baseline: "xlsx", plan: withErrors(badEmails, b.emptyTable)},
-		{name: "errors-check", title: "30% refused by a CHECK", baseline: "xlsx", plan: withErrors(badCodes, checked)},
+		{name: "errors-check", title: "30% refused by a CHECK", baseline: "xlsx", plan: withErrors(badCodes, withCheck)},
 		{name: "foreign-key", title: "the XLSX, into a table with a foreign key", baseline: "xlsx", plan: importInto(xlsx, referring, inserted)},
 		{name: "errors-key", title: "30% refused by that foreign key", baseline: "foreign-key", plan: withErrors(badCodes, referring)},
 		{name: "preview", title: "preview, empty table", baseline: "xlsx", plan: b.with(xlsx, func(in input) plan {
-			return b.importPlan(in, b.emptyTable, inserted, "--dry-run")
+			return b.taskPlan(previewing(in), in, b.emptyTable, inserted)
 		})},
 		{name: "preview-changed", title: "preview, 10% changed", baseline: "changed", plan: b.withBoth(xlsx, changed, func(first, second input) plan {
-			return b.importPlan(second, b.loadedTable(first), updatedIfChanged, "--dry-run")
+			return b.taskPlan(previewing(second), second, b.loadedTable(first), updatedIfChanged)
 		})},
 		{name: "undo", title: "undo of the XLSX", baseline: "xlsx", plan: b.with(xlsx, func(in input) plan { return b.undoPlan(in, b.emptyTable) })},
 		{name: "undo-changed", title: "undo of 10% changed", baseline: "changed", plan: b.withBoth(xlsx, changed, func(first, second input) plan {
@@ -111,11 +111,7 @@ func updatedIfChanged(a *workload.Answers) [3]int64 {
 	return [3]int64{0, a.Changed, a.Valid - a.Changed}
 }
 
-func (in input) check(receipt *sluicev1.Import, written outcome) error {
-	counts := receipt.GetCounts()
-	if receipt.GetOptions().GetDryRun() {
-		counts = receipt.GetPlan().GetCounts()
-	}
+func (in input) check(counts *sluicev1.Counts, written outcome) error {
 	got := [3]int64{int64(counts.GetInserted()), int64(counts.GetUpdated()), int64(counts.GetUnchanged())}
 	if in.answers != nil && (got != written(in.answers) || int64(counts.GetInvalid()+counts.GetRejected()) != in.answers.Invalid) {
 		return fmt.Errorf("the file has %+v, but the receipt says %v", *in.answers, counts)
@@ -123,26 +119,46 @@ func (in input) check(receipt *sluicev1.Import, written outcome) error {
 	return nil
 }
 
-func importing(in input, flags ...string) []string {
-	return append([]string{"import", in.path, "--type", "customers"}, flags...)
-}
+func importing(in input) task { return task{File: in.path, Type: "customers"} }
 
-// importAndKeep imports a file, checks the counts, and keeps the import's ID for what follows.
-func (b *bench) importAndKeep(in input, written outcome, id *string, flags ...string) step {
+func previewing(in input) task { return task{File: in.path, Type: "customers", Preview: true} }
+
+// load imports a file as part of a reset, and keeps the import's ID for what follows.
+func (b *bench) load(in input, id *string) step {
 	return func(ctx context.Context) error {
-		receipt, err := b.Receipt(ctx, importing(in, flags...)...)
-		if err != nil {
-			return err
-		}
-		if *id = receipt.GetId(); written == nil {
-			return nil
-		}
-		return in.check(receipt, written)
+		t := importing(in)
+		t.Token = b.Env["SLUICE_TOKEN"]
+		receipt, err := b.viaAPI(ctx, t)
+		*id = receipt.GetId()
+		return err
 	}
 }
 
-func (b *bench) importPlan(in input, reset step, written outcome, flags ...string) plan {
-	return plan{reset: reset, sluice: timed(b.importAndKeep(in, written, new(string), flags...))}
+// checked carries out an import, checks its counts, and keeps its ID.
+func (b *bench) checked(t task, in input, written outcome, id *string) timedStep {
+	return func(ctx context.Context) (time.Duration, error) {
+		result, err := b.do(ctx, t)
+		if err != nil {
+			return 0, err
+		}
+		receipt, err := b.api(cmp.Or(t.Token, b.Env["SLUICE_TOKEN"])).Get(ctx, result.id)
+		if *id = result.id; err != nil {
+			return 0, err
+		}
+		counts := receipt.GetCounts()
+		if t.Preview {
+			counts = receipt.GetPlan().GetCounts()
+		}
+		return result.took, in.check(counts, written)
+	}
+}
+
+func (b *bench) importPlan(in input, reset step, written outcome) plan {
+	return b.taskPlan(importing(in), in, reset, written)
+}
+
+func (b *bench) taskPlan(t task, in input, reset step, written outcome) plan {
+	return plan{reset: reset, sluice: b.checked(t, in, written, new(string))}
 }
 
 // scatteredPlan's floor updates the same keys, which the generator spaces a thousand apart.
@@ -163,10 +179,9 @@ func (b *bench) errorsPlan(in input, reset step) plan {
 	var id string
 	return plan{
 		reset:  reset,
-		sluice: timed(b.importAndKeep(in, inserted, &id)),
+		sluice: b.checked(importing(in), in, inserted, &id),
 		firstErrors: timed(func(ctx context.Context) error {
-			api := client.New(b.Env["SLUICE_URL"], b.Env["SLUICE_TOKEN"], client.Options{})
-			page, err := api.ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{ImportId: id, PageSize: 100}))
+			page, err := b.api(b.Env["SLUICE_TOKEN"]).ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{ImportId: id, PageSize: 100}))
 			if err == nil && len(page.Msg.GetErrors()) != 100 {
 				return fmt.Errorf("the first page has %d errors", len(page.Msg.GetErrors()))
 			}
@@ -182,14 +197,10 @@ func (b *bench) undoPlan(in input, reset step) plan {
 		before, err = b.fingerprint(ctx)
 		return err
 	}
-	undo := timed(func(ctx context.Context) error {
-		_, err := b.Receipt(ctx, "undo", id)
-		return err
-	})
 	return plan{
-		reset: inOrder(reset, remember, b.importAndKeep(in, nil, &id)),
+		reset: inOrder(reset, remember, b.load(in, &id)),
 		sluice: func(ctx context.Context) (time.Duration, error) {
-			took, err := undo(ctx)
+			undone, err := b.do(ctx, task{ImportID: id})
 			if err != nil {
 				return 0, err
 			}
@@ -197,7 +208,7 @@ func (b *bench) undoPlan(in input, reset step) plan {
 			if err == nil && after != before {
 				return 0, fmt.Errorf("the undo left %s, not %s", after, before)
 			}
-			return took, err
+			return undone.took, err
 		},
 	}
 }

@@ -57,13 +57,7 @@ func (b *bench) endpointPlan(in input, loops int, latency time.Duration) plan {
 			if err := b.AddType("delivered", fmt.Sprintf(endpointType, api.URL, callsAtOnce)); err != nil {
 				return 0, err
 			}
-			took, err := timed(func(ctx context.Context) error {
-				receipt, err := b.Receipt(ctx, "import", in.path, "--type", "delivered")
-				if err != nil {
-					return err
-				}
-				return in.check(receipt, inserted)
-			})(ctx)
+			took, err := b.checked(task{File: in.path, Type: "delivered"}, in, inserted, new(string))(ctx)
 			if err != nil {
 				return 0, err
 			}

@@ -22,6 +22,7 @@ type flags struct {
 	List        bool     `help:"List the cases."`
 	Runs        int      `default:"3" help:"Runs of each case, of which the median counts."`
 	Rows        int      `default:"1000000" help:"Rows of the reference workload. The other sizes follow it."`
+	Via         []string `default:"cli" enum:"cli,api,page" help:"Interfaces to time, of cli, api and page. The page needs Chromium, and npm ci in web."`
 	NoPeer      bool     `help:"Time Sluice alone."`
 	File        string   `type:"existingfile" help:"Workbook of customers to use in place of the generated one."`
 	ChangedFile string   `type:"existingfile" help:"The same with some rows changed."`
@@ -33,6 +34,8 @@ type bench struct {
 	flags
 	*rig.Rig
 
+	// via is the interface that is being timed.
+	via string
 	// cache holds generated inputs and the peer's packages.
 	cache string
 	// bigTable is set while customers holds the filler rows, which are slow to make.
@@ -72,19 +75,26 @@ func (b *bench) run(ctx context.Context) error {
 		return err
 	}
 	defer b.Stop()
-	var results []result
+	results := map[string][]result{}
 	var failed []string
 	for _, c := range chosen {
-		// One case that fails must not cost the others their figures.
-		r, err := b.measure(ctx, c)
-		if err != nil {
-			log.Printf("%s FAILED: %v", c.name, err)
-			failed = append(failed, c.name)
-			continue
+		for _, b.via = range b.Via {
+			if c.notOnPage && b.via == "page" {
+				continue
+			}
+			// One case that fails must not cost the others their figures.
+			r, err := b.measure(ctx, c)
+			if err != nil {
+				log.Printf("%s FAILED: %v", c.name, err)
+				failed = append(failed, c.name)
+				continue
+			}
+			results[b.via] = append(results[b.via], r)
 		}
-		results = append(results, r)
 	}
-	b.report(os.Stdout, results)
+	for _, b.via = range b.Via {
+		b.report(os.Stdout, results[b.via])
+	}
 	if failed != nil {
 		return fmt.Errorf("these cases failed: %v", failed)
 	}

@@ -16,6 +16,8 @@ type benchCase struct {
 	baseline string
 	// cells is set for a shape, which is compared by time a cell.
 	cells int
+	// notOnPage is set for work that one page cannot do.
+	notOnPage bool
 	// plan makes the inputs, and says what to do with them.
 	plan planner
 }
@@ -110,7 +112,7 @@ func (b *bench) measure(ctx context.Context, c benchCase) (result, error) {
 			return r, err
 		}
 	}
-	log.Printf("%s: sluice %v, peer %v, floor %v, worker %d MiB", c.name, r.sluice, r.peer, r.floor, r.peakMiB)
+	log.Printf("%s: %s %v, peer %v, floor %v, worker %d MiB", c.name, b.via, r.sluice, r.peer, r.floor, r.peakMiB)
 	return r, nil
 }
 

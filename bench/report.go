@@ -13,8 +13,8 @@ func (b *bench) report(w io.Writer, results []result) {
 	for _, r := range results {
 		byName[r.name] = r
 	}
-	fmt.Fprintf(w, "Medians of %d runs, on %d cores (%s/%s) shared with PostgreSQL %s, Temporal and S3.\n",
-		b.Runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.DB.PgConn().ParameterStatus("server_version"))
+	fmt.Fprintf(w, "\nMedians of %d runs through the %s, on %d cores (%s/%s) shared with PostgreSQL %s, Temporal and S3.\n",
+		b.Runs, b.via, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, b.DB.PgConn().ParameterStatus("server_version"))
 	isShape := func(r result) bool { return r.cells > 0 }
 	if cases := slices.DeleteFunc(slices.Clone(results), isShape); len(cases) > 0 {
 		fmt.Fprint(w, "\n| case | work | Sluice | peer | comparison | worker's peak |\n|---|---|--:|--:|---|--:|\n")

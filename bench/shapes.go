@@ -13,11 +13,9 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sluice/sluice/client"
 	"github.com/sluice/sluice/examples"
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/workload"
-	sluicev1 "github.com/sluice/sluice/proto/sluice/v1"
 )
 
 const (
@@ -35,8 +33,8 @@ func (b *bench) shapeCases() []benchCase {
 		clean   = source{"", "clean.xlsx", workload.Customers{Rows: rows}}
 		small   = source{"", "small.xlsx", reference(rows / smallImports)}
 	)
-	loading := func(s source, reset step, flags ...string) planner {
-		return b.with(s, func(in input) plan { return b.withCopyFloor(b.importPlan(in, reset, inserted, flags...)) })
+	loading := func(s source, reset step) planner {
+		return b.with(s, func(in input) plan { return b.withCopyFloor(b.importPlan(in, reset, inserted)) })
 	}
 	cases := []benchCase{
 		{name: referenceShape, title: "the reference", plan: loading(plain, b.emptyTable)},
@@ -64,8 +62,10 @@ func (b *bench) shapeCases() []benchCase {
 			p.floor = b.statementFloor(p.reset, "UPDATE customers SET balance = balance + 0.01, source_updated_at = source_updated_at + '1 day'")
 			return p
 		})},
-		{name: "shape-atomic", title: "`--atomic`", plan: loading(clean, b.emptyTable, "--atomic")},
-		{name: "shape-preview", title: "preview", plan: b.with(plain, func(in input) plan { return b.importPlan(in, b.emptyTable, inserted, "--dry-run") })},
+		{name: "shape-atomic", title: "`--atomic`", plan: b.with(clean, func(in input) plan {
+			return b.withCopyFloor(b.taskPlan(task{File: in.path, Type: "customers", Atomic: true}, in, b.emptyTable, inserted))
+		})},
+		{name: "shape-preview", title: "preview", plan: b.with(plain, func(in input) plan { return b.taskPlan(previewing(in), in, b.emptyTable, inserted) })},
 		{name: "shape-report-csv", title: "report of every row, as CSV", plan: b.with(plain, b.reportPlan("report.csv"))},
 		{name: "shape-report-xlsx", title: "report of every row, as XLSX", plan: b.with(plain, b.reportPlan("report.xlsx"))},
 		{name: "shape-undo", title: "undo", plan: b.with(plain, func(in input) plan {
@@ -73,7 +73,7 @@ func (b *bench) shapeCases() []benchCase {
 			p.floor = b.statementFloor(b.loadedTable(in), "DELETE FROM customers")
 			return p
 		})},
-		{name: "shape-many", title: fmt.Sprintf("%d small imports at once, by as many tenants, through the API", smallImports), plan: b.with(small, b.manyPlan)},
+		{name: "shape-many", title: fmt.Sprintf("%d small imports at once, by as many tenants", smallImports), notOnPage: true, plan: b.with(small, b.manyPlan)},
 	}
 	for i := range cases {
 		cases[i].baseline, cases[i].cells = referenceShape, rows*referenceColumns
@@ -165,15 +165,11 @@ func (b *bench) reportPlan(name string) func(input) plan {
 	return func(in input) plan {
 		var id string
 		path := filepath.Join(b.Dir, name)
-		download := timed(func(ctx context.Context) error {
-			_, err := b.Run(ctx, "report", id, "--all", "--output", path)
-			return err
-		})
 		return plan{
-			reset: inOrder(b.emptyTable, b.importAndKeep(in, inserted, &id)),
+			reset: inOrder(b.emptyTable, b.load(in, &id)),
 			sluice: func(ctx context.Context) (time.Duration, error) {
 				defer os.Remove(path)
-				took, err := download(ctx)
+				saved, err := b.do(ctx, task{ImportID: id, Report: path})
 				if err != nil {
 					return 0, err
 				}
@@ -181,7 +177,7 @@ func (b *bench) reportPlan(name string) func(input) plan {
 				if err == nil && int64(rows-1) != in.answers.Rows {
 					return 0, fmt.Errorf("the report has %d rows under its header, not %d", rows-1, in.answers.Rows)
 				}
-				return took, err
+				return saved.took, err
 			},
 		}
 	}
@@ -197,26 +193,12 @@ func (b *bench) manyPlan(in input) plan {
 	})}
 }
 
-func (b *bench) importAs(ctx context.Context, tenant string, in input) error {
-	signing := auth.Settings{Secrets: []string{b.Env["SLUICE_TOKEN_SECRETS"]}}
-	token, err := auth.Mint(signing, auth.Identity{Tenant: tenant, User: "bench", Roles: auth.Roles}, time.Hour)
-	if err != nil {
-		return err
+func (b *bench) importAs(ctx context.Context, tenant string, in input) (err error) {
+	t, signing := importing(in), auth.Settings{Secrets: []string{b.Env["SLUICE_TOKEN_SECRETS"]}}
+	if t.Token, err = auth.Mint(signing, auth.Identity{Tenant: tenant, User: "bench", Roles: auth.Roles}, time.Hour); err == nil {
+		_, err = b.checked(t, in, inserted, new(string))(ctx)
 	}
-	file, err := client.OpenFile(in.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	api := client.New(b.Env["SLUICE_URL"], token, client.Options{})
-	imp, err := api.Import(ctx, file, &sluicev1.CreateImportRequest{Type: "customers"})
-	if err != nil {
-		return err
-	}
-	if imp, err = api.Wait(ctx, imp, file); err != nil {
-		return err
-	}
-	return in.check(imp, inserted)
+	return err
 }
 
 // appendOnly edits the reference type into one with no key.

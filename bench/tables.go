@@ -39,7 +39,7 @@ func (b *bench) loadedTable(in input) step {
 			_, err = b.copyIn(ctx, rows)
 			return err
 		}
-		if _, err = b.Receipt(ctx, importing(in)...); err == nil {
+		if err = b.load(in, new(string))(ctx); err == nil {
 			rows, err = b.copyOut(ctx)
 		}
 		return err

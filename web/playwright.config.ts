@@ -24,5 +24,6 @@ export default defineConfig({
   projects: [
     { name: "browser", testMatch: "*.spec.ts" },
     { name: "bench", testMatch: "*.bench.ts", timeout: 900_000, expect: { timeout: 600_000 } },
+    { name: "task", testMatch: "*.task.ts", timeout: 900_000 },
   ],
 });

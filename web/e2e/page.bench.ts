@@ -26,26 +26,18 @@ for (const previewed of [false, true]) {
     await stack.database.query("TRUNCATE customers");
     await page.getByLabel("What are you importing?").selectOption("Customers");
     if (!previewed) await importer.skipPreview();
-    // Playwright's own searches run on the main thread and back off. A selector and a timer do neither.
-    const appears = (selector: string) =>
-      page.waitForFunction((wanted) => document.querySelector(wanted), selector, {
-        polling: 50,
-        timeout: 600_000,
-      });
     const longestTask = await watchTasks(page);
 
-    const dropped = performance.now();
     await importer.drop(path);
     if (previewed) {
-      await appears(".sl-table");
+      await importer.appears(".sl-table");
       await page.locator(".sl-footer > .sl-primary").click();
     }
-    await appears(".sl-details");
-    const seconds = (performance.now() - dropped) / 1000;
-    await appears(".sl-error-reason");
+    await importer.appears(".sl-details");
+    await importer.appears(".sl-error-reason");
     const longest = await longestTask();
 
-    console.log(`from drop to receipt: ${seconds.toFixed(1)} s; ${describe(longest)}`);
+    console.log(describe(longest));
     await importer.counts({ Rows: 1_000_000, Added: valid, Invalid: invalid });
     expect(longest).toBeLessThanOrEqual(100);
   });

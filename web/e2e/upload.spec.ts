@@ -56,6 +56,7 @@ test("going offline pauses, and coming back goes on", async ({
   await context.setOffline(true);
   await expect(page.getByText("You are offline")).toBeVisible();
   await expect.poll(() => gate.held).toBe(0);
+  await importer.inspect("offline");
 
   gate.treat = () => "pass";
   await context.setOffline(false);

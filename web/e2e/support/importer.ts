@@ -68,6 +68,14 @@ export class Importer {
     return { name: download.suggestedFilename(), content: await readFile(await download.path()) };
   }
 
+  /** For benchmarks: Playwright's own searches run on the main thread and back off. A selector and a timer do neither. */
+  async appears(selector: string) {
+    await this.page.waitForFunction((wanted) => document.querySelector(wanted), selector, {
+      polling: 25,
+      timeout: 600_000,
+    });
+  }
+
   async sees(heading: string) {
     await expect(this.page.getByRole("heading", { name: heading, exact: true })).toBeVisible();
   }
