@@ -13,6 +13,7 @@ import (
 	"connectrpc.com/grpchealth"
 	"connectrpc.com/grpcreflect"
 	"connectrpc.com/validate"
+	"github.com/klauspost/compress/gzip"
 	"github.com/rs/cors"
 
 	"github.com/sluice/sluice/proto/sluice/v1/sluicev1connect"
@@ -30,6 +31,7 @@ func (s *Server) routes() (http.Handler, error) {
 	guarded := connect.WithHandlerOptions(
 		connect.WithReadMaxBytes(maxRequestBytes),
 		connect.WithCompressMinBytes(compressFrom),
+		connect.WithCompression("gzip", func() connect.Decompressor { return new(gzip.Reader) }, quickGzip),
 		connect.WithRequestGate(s.gate),
 		connect.WithInterceptors(observed{s.observe}, around(s.translate)),
 		connect.WithRecover(recovered),
@@ -94,4 +96,10 @@ func allowOrigins(listed []string, next http.Handler) (http.Handler, error) {
 		ExposedHeaders: []string{"Retry-After", "Grpc-Status", "Grpc-Message", "Grpc-Status-Details-Bin", "X-Request-Id"},
 		MaxAge:         7200,
 	}).Handler(next), nil
+}
+
+// quickGzip keeps pace with a report, and spends next to nothing on a workbook, which is compressed already.
+func quickGzip() connect.Compressor {
+	writer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // Only an unknown level fails.
+	return writer
 }

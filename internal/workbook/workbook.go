@@ -3,6 +3,7 @@ package workbook
 
 import (
 	"archive/zip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/sheet"
@@ -49,8 +51,11 @@ type Writer struct {
 	stream *excelize.StreamWriter
 	// styles holds the style for each number format.
 	styles map[string]int
-	rows   int
-	values []any
+	// lot fills while writing, which alone uses the stream and counts rows, turns the last lot into XML.
+	lot     [][]any
+	lotSize int
+	writing errgroup.Group
+	rows    int
 }
 
 // New writes the header.
@@ -111,6 +116,7 @@ func (w *Writer) addChoices(column string, choices []string) error {
 func (w *Writer) style(format string) int {
 	style, known := w.styles[format]
 	if !known {
+		_ = w.writing.Wait()                                               // The file is not for concurrent use. The next lot meets the error again.
 		style, _ = w.file.NewStyle(&excelize.Style{CustomNumFmt: &format}) // A format that is refused leaves General.
 		w.styles[format] = style
 	}
@@ -144,12 +150,33 @@ func Legible(remark string) string {
 
 // Row adds a row. Numbers keep their formats, and text that does not fit is left out.
 func (w *Writer) Row(cells []sheet.Cell) error {
-	w.values = w.values[:0]
-	for _, cell := range cells {
-		w.values = append(w.values, w.value(cell))
+	const cellSize, fullLot = 64, 512 << 10
+	values := make([]any, len(cells))
+	for i, cell := range cells {
+		values[i], w.lotSize = w.value(cell), w.lotSize+cellSize+len(cell.Data)
 	}
-	w.rows++
-	return w.stream.SetRow("A"+strconv.Itoa(w.rows+1), w.values)
+	if w.lot = append(w.lot, values); w.lotSize < fullLot {
+		return nil
+	}
+	return w.handOver()
+}
+
+func (w *Writer) handOver() error {
+	if err := w.writing.Wait(); err != nil {
+		return err
+	}
+	full := w.lot
+	w.lot, w.lotSize = nil, 0
+	w.writing.Go(func() error {
+		for _, values := range full {
+			w.rows++
+			if err := w.stream.SetRow("A"+strconv.Itoa(w.rows+1), values); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return nil
 }
 
 func (w *Writer) value(cell sheet.Cell) any {
@@ -177,17 +204,20 @@ func (w *Writer) value(cell sheet.Cell) any {
 
 // Finish writes the workbook to out.
 func (w *Writer) Finish(out io.Writer) error {
-	if err := w.stream.Flush(); err != nil {
+	if err := cmp.Or(w.handOver(), w.writing.Wait(), w.stream.Flush()); err != nil {
 		return err
 	}
 	// Left to itself, excelize would build the whole archive in memory.
 	w.file.SetZipWriter(func(io.Writer) excelize.ZipWriter {
 		archive := zip.NewWriter(out)
-		archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return flate.NewWriter(to, 3) })
+		archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return flate.NewWriter(to, 2) })
 		return archive
 	})
 	return w.file.Write(io.Discard)
 }
 
 // Close removes the temporary file that a large table needs.
-func (w *Writer) Close() { _ = w.file.Close() }
+func (w *Writer) Close() {
+	_ = w.writing.Wait()
+	_ = w.file.Close()
+}
