@@ -124,7 +124,7 @@ tasks:
         cmd: |
           name=sluice-{{.VERSION}}-{{.ITEM | replace "/" "-"}}
           GOOS={{dir .ITEM}} GOARCH={{base .ITEM}} go build -trimpath -ldflags '-s -w -X main.release={{.VERSION}}' -o "dist/$name/sluice" ./cmd/sluice
-          git archive HEAD README.md docs deploy examples ':!*.go' | tar -x -C "dist/$name"
+          git archive HEAD README.md docs deploy examples proto/sluice ':!*.go' | tar -x -C "dist/$name"
           tar -czf "dist/$name.tar.gz" -C dist "$name"
           rm -r "dist/$name"
       - cd dist && shasum -a 256 *.tar.gz > SHA256SUMS

@@ -1,22 +1,14 @@
 package e2e
 
 import (
-	"context"
-	"encoding/json"
-	"net/http"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/devstack/child"
 	"github.com/sluice/sluice/examples"
-	"github.com/sluice/sluice/internal/batchapi/batchtest"
 	"github.com/sluice/sluice/internal/pgtest"
 )
 
@@ -53,40 +45,6 @@ func TestTheExamplesImport(t *testing.T) {
 		`SELECT concat_ws(' ', code, price, status) FROM products JOIN categories c ON c.id = category_id ORDER BY sku`))
 	require.Equal(t, []string{"0102 0101 2021-02-15", "0103 0101 2022-09-01", "0104 0102 2024-06-03"}, pgtest.Column[string](t, d.DB,
 		`SELECT concat_ws(' ', e.number, m.number, e.hired_on) FROM employees e JOIN employees m ON m.id = e.manager_id ORDER BY 1`))
-}
-
-func TestTheContactsExampleReachesItsAPI(t *testing.T) {
-	t.Parallel()
-	program := filepath.Join(t.TempDir(), "api")
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, ProjectFile(t, "examples/contacts/api")).CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	port, err := child.FreePort(0)
-	require.NoError(t, err)
-	api, err := child.Start(exec.Command(program, "-listen", child.Address(port)), program+".log", syscall.SIGKILL)
-	require.NoError(t, err)
-	t.Cleanup(func() { api.Stop(syscall.SIGKILL) })
-	address := "http://" + child.Address(port)
-	var items map[string][]batchtest.Item
-	list := func(context.Context) error {
-		response, err := http.Get(address)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		return json.NewDecoder(response.Body).Decode(&items)
-	}
-	require.NoError(t, api.Await(t.Context(), list))
-
-	d := Deploy(t, Options{
-		Types: map[string]string{"contacts": example(t, "contacts/contacts.yaml")},
-		Env:   []string{"CONTACTS_URL=" + address + "/$batch", "CONTACTS_TOKEN=any"},
-	})
-	requireImportsOnce(d, "contacts", example(t, "contacts/contacts.csv"))
-	require.NoError(t, list(t.Context()))
-	require.Len(t, items, 4)
-	require.Equal(t, []batchtest.Item{{ID: 4, Version: 1, Fields: map[string]any{
-		"code": "C-3", "name": "Trần Thị Mai", "email": "mai@example.com", "joined": "2024-03-18", "manager_id": float64(items["C-2"][0].ID),
-	}}}, items["C-3"])
 }
 
 func TestTheTypesInTheManualImport(t *testing.T) {

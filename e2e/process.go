@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 
@@ -23,16 +24,21 @@ type Process struct {
 // Start starts a command and does not wait. If the test fails, the end of its output is shown.
 func (s Shell) Start(args ...string) *Process {
 	s.T.Helper()
-	log, err := os.CreateTemp(s.Dir, args[0]+"-*.log")
+	return s.start(args[0], s.Command(context.Background(), args...))
+}
+
+func (s Shell) start(name string, cmd *exec.Cmd) *Process {
+	s.T.Helper()
+	log, err := os.CreateTemp(s.Dir, name+"-*.log")
 	require.NoError(s.T, err)
 	require.NoError(s.T, log.Close())
 	p := &Process{shell: s, logPath: log.Name()}
-	p.Process, err = child.Start(s.Command(context.Background(), args...), p.logPath, syscall.SIGKILL)
+	p.Process, err = child.Start(cmd, p.logPath, syscall.SIGKILL)
 	require.NoError(s.T, err)
 	s.T.Cleanup(func() {
 		p.Kill()
 		if s.T.Failed() {
-			s.T.Logf("sluice %s (%d):\n%s", strings.Join(args, " "), p.PID(), p.LogTail())
+			s.T.Logf("%s (%d):\n%s", cmd, p.PID(), p.LogTail())
 		}
 	})
 	return p

@@ -36,7 +36,7 @@ type subscriber struct {
 	events            chan event
 }
 
-func newSubscriber(t *testing.T, name string) *subscriber {
+func newSubscriber(t testing.TB, name string) *subscriber {
 	s := &subscriber{name: name, secret: "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text())), events: make(chan event, 100)}
 	verifier, err := standardwebhooks.NewWebhook(s.secret)
 	require.NoError(t, err)
@@ -68,7 +68,7 @@ func subscribe(subscribers ...*subscriber) []string {
 	return []string{"SLUICE_WEBHOOKS=" + strings.Join(urls, ";"), "SLUICE_WEBHOOK_SECRETS=" + strings.Join(secrets, ";")}
 }
 
-func receive[T any](t *testing.T, from <-chan T) (got T) {
+func receive[T any](t testing.TB, from <-chan T) (got T) {
 	t.Helper()
 	select {
 	case got = <-from:
