@@ -33,10 +33,10 @@ func TestRefusalSpeaksTheCallersLanguage(t *testing.T) {
 
 func TestBadRequestsAreTheCallersFault(t *testing.T) {
 	c := start(t).as(ann)
-	id := c.create("notes")
+	id, madeUp := c.create("notes"), pageToken(map[string]int64{"Row": 1 << 40})
 	for name, request := range map[string]*sluicev1.ListErrorsRequest{
 		"page token":       {PageToken: "?"},
-		"made-up position": {PageToken: pageToken(map[string]int64{"Row": 1 << 40})},
+		"made-up position": {PageToken: madeUp},
 		"outcome":          {Outcome: "lost"},
 		"page size":        {PageSize: 1001},
 		"NUL":              {Column: "a\x00"},
@@ -45,7 +45,10 @@ func TestBadRequestsAreTheCallersFault(t *testing.T) {
 		_, err := c.ListErrors(t.Context(), connect.NewRequest(request))
 		requireRefusal(t, err, connect.CodeInvalidArgument, cause.RequestInvalid, name)
 	}
-	_, err := c.ListErrors(t.Context(), connect.NewRequest(&sluicev1.ListErrorsRequest{Code: strings.Repeat("x", maxRequestBytes)}))
+	_, err := c.ListUnknownRows(t.Context(), connect.NewRequest(&sluicev1.ListUnknownRowsRequest{ImportId: id, PageToken: madeUp}))
+	requireRefusal(t, err, connect.CodeInvalidArgument, cause.RequestInvalid)
+
+	_, err = c.ListErrors(t.Context(), connect.NewRequest(&sluicev1.ListErrorsRequest{Code: strings.Repeat("x", maxRequestBytes)}))
 	require.Equal(t, connect.CodeResourceExhausted, connect.CodeOf(err))
 }
 

@@ -48,13 +48,6 @@ func (s *Server) SummarizeErrors(ctx context.Context, req *connect.Request[sluic
 	return connect.NewResponse(response), nil
 }
 
-// failureKey has the ranges of the table's columns, so that a made-up token fails as it is read.
-type failureKey struct {
-	Row      int32
-	Position int64
-	Ordinal  int16
-}
-
 // ListErrors returns a page of an import's errors, in the file's order.
 func (s *Server) ListErrors(ctx context.Context, req *connect.Request[sluicev1.ListErrorsRequest]) (*connect.Response[sluicev1.ListErrorsResponse], error) {
 	imp, err := s.loadWith(ctx, req.Msg.GetImportId(), retention.Results)
@@ -69,21 +62,15 @@ func (s *Server) ListErrors(ctx context.Context, req *connect.Request[sluicev1.L
 	if filter.Outcome, err = outcomeNamed(req.Msg.GetOutcome()); err != nil {
 		return nil, err
 	}
-	after, err := pageKey[failureKey](req.Msg.GetPageToken())
-	if err != nil {
+	if filter.After, err = failureKey(req.Msg.GetPageToken()); err != nil {
 		return nil, err
-	}
-	if after != nil {
-		filter.After = &store.FailureKey{Row: int64(after.Row), Position: after.Position, Ordinal: after.Ordinal}
 	}
 	failures, err := s.Store.Failures(ctx, imp, filter)
 	if err != nil {
 		return nil, err
 	}
 	response := &sluicev1.ListErrorsResponse{}
-	failures, response.NextPageToken = pageOf(failures, size, func(f store.Failure) failureKey {
-		return failureKey{int32(f.Row), f.Position, f.Ordinal}
-	})
+	failures, response.NextPageToken = pageOf(failures, size, func(f store.Failure) store.FailureKey { return f.FailureKey })
 	for _, failure := range failures {
 		response.Errors = append(response.Errors, &sluicev1.RowError{
 			Row: int32(failure.Row), Outcome: failure.Outcome.String(), Cause: rowCauseMessage(imp, failure.Cause, languageOf(ctx)),

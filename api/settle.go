@@ -19,7 +19,7 @@ func (s *Server) ListUnknownRows(ctx context.Context, req *connect.Request[sluic
 	if err != nil {
 		return nil, err
 	}
-	after, err := pageKey[store.FailureKey](req.Msg.GetPageToken())
+	after, err := failureKey(req.Msg.GetPageToken())
 	if err != nil {
 		return nil, err
 	}
