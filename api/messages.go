@@ -77,19 +77,20 @@ func timeMessage(at *time.Time) *timestamppb.Timestamp {
 	return timestamppb.New(*at)
 }
 
-func rowCauseMessage(imp *imports.Import, why *cause.Cause, language cause.Language) *sluicev1.Cause {
-	message := causeMessage(why, language)
-	message.Message = imp.Reading.Sentence(why, language)
-	return message
-}
-
 func causeMessage(why *cause.Cause, language cause.Language) *sluicev1.Cause {
 	if why == nil {
 		return nil
 	}
-	return &sluicev1.Cause{
-		Code: string(why.Code), Message: why.Sentence(language), Column: why.Column, Value: why.Value, Params: why.Params,
-	}
+	return wordedCause(why, why.Sentence(language))
+}
+
+// rowCauseMessage calls the columns by the file's own headers.
+func rowCauseMessage(imp *imports.Import, why *cause.Cause, language cause.Language) *sluicev1.Cause {
+	return wordedCause(why, imp.Reading.Sentence(why, language))
+}
+
+func wordedCause(why *cause.Cause, sentence string) *sluicev1.Cause {
+	return &sluicev1.Cause{Code: string(why.Code), Message: sentence, Column: why.Column, Value: why.Value, Params: why.Params}
 }
 
 func countsMessage(counts imports.Counts) *sluicev1.Counts {
