@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -19,6 +18,7 @@ import (
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/engine"
 	"github.com/sluice/sluice/internal/importtype"
+	"github.com/sluice/sluice/internal/redact"
 )
 
 // ErrUnreachable means that a call could not be made at all.
@@ -154,10 +154,6 @@ func denies(status int) bool {
 	return false
 }
 
-// unreachable leaves out the URL, which can hold a secret.
 func unreachable(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	return fmt.Errorf("%w: %w", ErrUnreachable, err)
+	return fmt.Errorf("%w: %w", ErrUnreachable, redact.WithoutURL(err))
 }

@@ -12,13 +12,13 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sluice/sluice/internal/blob"
 	"github.com/sluice/sluice/internal/config"
+	"github.com/sluice/sluice/internal/redact"
 )
 
 const (
@@ -132,11 +132,8 @@ func send(ctx context.Context, method, signedURL string, body []byte, headers ma
 		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultClient.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // The outer error quotes the signed URL.
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s to %s: %w", method, request.URL.Host, err)
+		return nil, fmt.Errorf("%s to %s: %w", method, request.URL.Host, redact.WithoutURL(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {

@@ -3,6 +3,7 @@ package redact
 
 import (
 	"errors"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -30,4 +31,12 @@ func Error(err error) string {
 		text = redaction.secret.ReplaceAllString(text, redaction.with)
 	}
 	return text
+}
+
+// WithoutURL drops the address that an HTTP client's error quotes, which can hold a secret.
+func WithoutURL(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
 }

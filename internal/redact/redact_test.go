@@ -3,6 +3,7 @@ package redact
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"testing"
 
@@ -40,4 +41,10 @@ func TestErrorsLoseValuesAndKeepTheirStep(t *testing.T) {
 		require.Contains(t, text, "write a batch: ", name)
 		require.Contains(t, text, c.want, name)
 	}
+}
+
+func TestWithoutURLKeepsWhatWentWrong(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, io.EOF, WithoutURL(&url.Error{Op: "Post", URL: "https://hooks.test/secret", Err: io.EOF}))
+	require.Equal(t, io.EOF, WithoutURL(io.EOF))
 }

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sluice/sluice/internal/config"
+	"github.com/sluice/sluice/internal/redact"
 	"github.com/sluice/sluice/internal/store"
 )
 
@@ -135,10 +135,8 @@ func (c *courier) send(ctx context.Context, e event) (time.Duration, error) {
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
 	response, err := c.client.Do(request)
-	if withAddress, ok := errors.AsType[*url.Error](err); ok {
-		return 0, withAddress.Err // The address can hold a secret.
-	} else if err != nil {
-		return 0, err
+	if err != nil {
+		return 0, redact.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, 4<<10) // So that the connection can be used again.
