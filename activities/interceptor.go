@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/temporal"
@@ -17,7 +18,7 @@ import (
 
 // Types of error that are no outage. An outage's type is the code of its cause.
 const (
-	// Gone is the error of a step whose import has been purged.
+	// Gone is the error of a step whose import is not in the database.
 	Gone = "gone"
 	// Interrupted is the error of a step that another attempt can take up at once.
 	Interrupted = "interrupted"
@@ -26,9 +27,31 @@ const (
 // Interceptor heartbeats for every activity, traces it and classifies its error, so that none can forget to.
 type Interceptor struct {
 	interceptor.WorkerInterceptorBase
-	Store *store.Store
-	// StopTimeout is how long an activity may run on once its worker is stopping.
-	StopTimeout time.Duration
+	store       *store.Store
+	stopTimeout time.Duration
+	// subjects never change, so an import's row is read for its first step alone.
+	subjects *lru.Cache[uuid.UUID, telemetry.Subject]
+}
+
+const subjectsKept = 1000
+
+// NewInterceptor lets an activity run on for stopTimeout once its worker is stopping.
+func NewInterceptor(s *store.Store, stopTimeout time.Duration) *Interceptor {
+	subjects, _ := lru.New[uuid.UUID, telemetry.Subject](subjectsKept) // Only a size below 1 is an error.
+	return &Interceptor{store: s, stopTimeout: stopTimeout, subjects: subjects}
+}
+
+func (i *Interceptor) subject(ctx context.Context, id uuid.UUID) (telemetry.Subject, error) {
+	if known, found := i.subjects.Get(id); found {
+		return known, nil
+	}
+	imp, err := i.store.Get(ctx, id)
+	if err != nil {
+		return telemetry.Subject{}, err
+	}
+	subject := telemetry.Subject{Import: id.String(), Tenant: imp.Tenant, Type: imp.Type, Trace: imp.Trace}
+	i.subjects.Add(id, subject)
+	return subject, nil
 }
 
 // InterceptActivity implements interceptor.WorkerInterceptor.
@@ -38,13 +61,13 @@ func (i *Interceptor) InterceptActivity(_ context.Context, next interceptor.Acti
 
 type attempt struct {
 	interceptor.ActivityInboundInterceptorBase
-	settings *Interceptor
+	owner *Interceptor
 }
 
 func (a *attempt) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go heartbeat(ctx, stop, a.settings.StopTimeout)
+	go heartbeat(ctx, stop, a.owner.stopTimeout)
 
 	result, err := a.traced(ctx, in)
 	switch why := context.Cause(ctx); {
@@ -72,11 +95,11 @@ func (a *attempt) traced(ctx context.Context, in *interceptor.ExecuteActivityInp
 	if !isStep {
 		return a.Next.ExecuteActivity(ctx, in)
 	}
-	imp, err := a.settings.Store.Get(ctx, id)
+	subject, err := a.owner.subject(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	ctx, end := telemetry.Step(ctx, activity.GetInfo(ctx).ActivityID, imp)
+	ctx, end := telemetry.Step(ctx, activity.GetInfo(ctx).ActivityID, subject)
 	if result, err = a.Next.ExecuteActivity(ctx, in); err != nil {
 		end(redact.Error(err))
 		return nil, err

@@ -62,8 +62,9 @@ func Run(ctx context.Context, handle *workflows.Handle, settings config.Worker, 
 		keeper.addSearchAttributes(ctx)
 		stopping.Go(func() { keeper.run(ctx) })
 	}
+	around := activities.NewInterceptor(parts.Store, settings.StopTimeout)
 	for _, queue := range queues(settings) {
-		poller := newPoller(handle, settings, parts, queue, fatal)
+		poller := newPoller(handle, settings, parts, queue, around, fatal)
 		if err := poller.Start(); err != nil {
 			return fmt.Errorf("poll %s: %w", queue.pool.Queue(queue.small), err)
 		}
@@ -93,7 +94,7 @@ func awaitTemporal(ctx context.Context, handle *workflows.Handle) error {
 	return err
 }
 
-func newPoller(handle *workflows.Handle, settings config.Worker, parts Parts, queue queue, fatal chan<- error) worker.Worker {
+func newPoller(handle *workflows.Handle, settings config.Worker, parts Parts, queue queue, around interceptor.WorkerInterceptor, fatal chan<- error) worker.Worker {
 	poller := worker.New(handle.Client, queue.pool.Queue(queue.small), worker.Options{
 		MaxConcurrentActivityExecutionSize: queue.slots,
 		DisableWorkflowWorker:              queue.pool != workflows.Control,
@@ -101,7 +102,7 @@ func newPoller(handle *workflows.Handle, settings config.Worker, parts Parts, qu
 		// A busy machine is no deadlock.
 		DeadlockDetectionTimeout: 4 * time.Second,
 		WorkerStopTimeout:        settings.StopTimeout + reportTime,
-		Interceptors:             []interceptor.WorkerInterceptor{&activities.Interceptor{Store: parts.Store, StopTimeout: settings.StopTimeout}},
+		Interceptors:             []interceptor.WorkerInterceptor{around},
 		OnFatalError:             func(err error) { fatal <- err },
 	})
 	poller.RegisterActivity(&activities.Steps{

@@ -16,8 +16,6 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
-
-	"github.com/sluice/sluice/internal/imports"
 )
 
 var tracer = otel.Tracer("sluice")
@@ -72,11 +70,14 @@ func Span(ctx context.Context, name string, kind trace.SpanKind, attrs ...attrib
 	}
 }
 
+// Subject is the import that a step works on. Trace is what TraceOf gave when it was created.
+type Subject struct{ Import, Tenant, Type, Trace string }
+
 // Step starts the span of a step in its import's trace, and has the step's log lines name the import.
-func Step(ctx context.Context, name string, imp *imports.Import) (_ context.Context, end func(failure string)) {
-	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: imp.Trace})
-	ctx = With(ctx, slog.String("import", imp.ID.String()), slog.String("tenant", imp.Tenant), slog.String("step", name))
+func Step(ctx context.Context, name string, of Subject) (_ context.Context, end func(failure string)) {
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: of.Trace})
+	ctx = With(ctx, slog.String("import", of.Import), slog.String("tenant", of.Tenant), slog.String("step", name))
 	kind, _, _ := strings.Cut(name, "/")
 	return Span(ctx, kind, trace.SpanKindConsumer, attribute.String("sluice.step", name),
-		attribute.String("sluice.import", imp.ID.String()), attribute.String("sluice.tenant", imp.Tenant), attribute.String("sluice.type", imp.Type))
+		attribute.String("sluice.import", of.Import), attribute.String("sluice.tenant", of.Tenant), attribute.String("sluice.type", of.Type))
 }
