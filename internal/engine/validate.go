@@ -111,13 +111,6 @@ func afterPlan(job Job, counts imports.Counts, reasonToAsk *cause.Cause) (import
 	return imports.Merging, nil
 }
 
-func ending(counts imports.Counts) imports.Status {
-	if counts.Unsuccessful() > 0 {
-		return imports.CompletedWithErrors
-	}
-	return imports.Completed
-}
-
 // shortfall says why an import does less than it was asked, if it does.
 func shortfall(imp *imports.Import) *cause.Cause {
 	// Whoever retries an atomic sync expects the snapshot to be replaced, since the first attempt deleted nothing.

@@ -12,7 +12,7 @@ import (
 // Amend brings an ended import up to date with batches that tx has recorded anew: its receipt, and
 // whether it completed with errors.
 func Amend(ctx context.Context, tx pgx.Tx, id uuid.UUID) error {
-	imp, err := queryImport(ctx, tx, "SELECT "+importColumns+" FROM sluice.imports WHERE id = $1 FOR NO KEY UPDATE", id)
+	imp, err := lockImport(ctx, tx, id)
 	if err == nil {
 		err = Recount(ctx, tx, imp)
 	}

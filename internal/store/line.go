@@ -69,3 +69,13 @@ func (s *Store) NextInLine(ctx context.Context, imp *imports.Import) ([]uuid.UUI
 			ORDER BY place LIMIT 2)`, imp.Target, imp.Tenant, imp.ID)
 	return pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
 }
+
+// FirstAhead returns the import that must stop running before this one gets its target, or nil.
+func (s *Store) FirstAhead(ctx context.Context, imp *imports.Import) (*imports.Import, error) {
+	ahead, err := Select(ctx, s.pool, `WHERE target = $1 AND ended_at IS NULL AND id <> $2
+		AND (holds_lease OR place < (SELECT place FROM sluice.imports WHERE id = $2)) ORDER BY holds_lease DESC, place LIMIT 1`, imp.Target, imp.ID)
+	if len(ahead) == 0 {
+		return nil, err
+	}
+	return ahead[0], err
+}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/sluice/sluice/internal/imports"
 )
 
@@ -37,21 +35,4 @@ func (s *Store) Load(ctx context.Context) (l Load, err error) {
 		FROM open`, imports.ApplyPass,
 	).Scan(&l.Imports, &l.OldestWait, &l.Files, &l.ParseBytes, &l.MergeRows, &l.Lanes, &l.UploadBytes)
 	return l, err
-}
-
-// FirstAhead returns the import that must stop running before this one gets its target, or nil.
-func (s *Store) FirstAhead(ctx context.Context, imp *imports.Import) (*imports.Import, error) {
-	ahead, err := Select(ctx, s.pool, `WHERE target = $1 AND ended_at IS NULL AND id <> $2
-		AND (holds_lease OR place < (SELECT place FROM sluice.imports WHERE id = $2)) ORDER BY holds_lease DESC, place LIMIT 1`, imp.Target, imp.ID)
-	if len(ahead) == 0 {
-		return nil, err
-	}
-	return ahead[0], err
-}
-
-// Standstill says how long ago a merging import's lanes last moved, and whether one is asking for a slot.
-func (s *Store) Standstill(ctx context.Context, id uuid.UUID) (still time.Duration, wantsSlot bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT coalesce((SELECT now() - max(moved_at) FROM sluice.lanes WHERE import_id = $1 AND open), '0'),
-		coalesce((SELECT NOT bool_or(granted) FROM sluice.slots WHERE import_id = $1 AND expires_at > now()), false)`, id).Scan(&still, &wantsSlot)
-	return still, wantsSlot, err
 }

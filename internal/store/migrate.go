@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -52,12 +54,23 @@ func createSchema(ctx context.Context, q Querier) error {
 	return err
 }
 
-// Deployment returns the name given at the first migration, or "" if there has been none.
-func (s *Store) Deployment(ctx context.Context) (string, error) {
-	var name string
-	err := s.pool.QueryRow(ctx, "SELECT name FROM sluice.deployment").Scan(&name)
-	if hasCode(err, undefinedTable) || errors.Is(err, pgx.ErrNoRows) {
-		return "", nil
+// ErrNotMigrated means that schema sluice is missing, or older than this release.
+var ErrNotMigrated = errors.New("schema sluice is missing or out of date; run sluice migrate")
+
+// CheckSchema accepts the schema of this release or a later one.
+func (s *Store) CheckSchema(ctx context.Context) error {
+	files, err := fs.Glob(migrations.Files, "*.sql")
+	if err != nil {
+		return err
 	}
-	return name, err
+	needed, err := goose.NumericComponent(slices.Max(files))
+	if err != nil {
+		return err
+	}
+	var applied int64
+	err = s.pool.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM sluice.migrations").Scan(&applied)
+	if hasCode(err, undefinedTable) || (err == nil && applied < needed) {
+		return ErrNotMigrated
+	}
+	return err
 }

@@ -58,3 +58,10 @@ func (s *Store) Brakes(ctx context.Context) (b Brakes, err error) {
 		FROM sluice.deployment`).Scan(&b.Paused, &b.ReplicaLag)
 	return b, err
 }
+
+// Standstill says how long ago a merging import's lanes last moved, and whether one is asking for a slot.
+func (s *Store) Standstill(ctx context.Context, id uuid.UUID) (still time.Duration, wantsSlot bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT coalesce((SELECT now() - max(moved_at) FROM sluice.lanes WHERE import_id = $1 AND open), '0'),
+		coalesce((SELECT NOT bool_or(granted) FROM sluice.slots WHERE import_id = $1 AND expires_at > now()), false)`, id).Scan(&still, &wantsSlot)
+	return still, wantsSlot, err
+}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -60,31 +59,4 @@ func (s *Store) List(ctx context.Context, f Filter) ([]*imports.Import, error) {
 		AND (created_at, id) < (
 			coalesce((SELECT created_at FROM sluice.imports WHERE id = $8 AND tenant = $1), 'infinity'), $8)
 		ORDER BY created_at DESC, id DESC LIMIT $9`, f.args(f.Type, f.Statuses, f.Parent, f.After, f.Limit)...)
-}
-
-// TrailFilter picks a page of the events of a tenant and of the imports in sight. Empty fields pick all.
-type TrailFilter struct {
-	Sight
-	ImportID      *uuid.UUID
-	Actor, Action string
-	// Before is the ID of the last entry of the page before.
-	Before *int64
-	Limit  int
-}
-
-// TrailEntry is an event as it was recorded.
-type TrailEntry struct {
-	ID int64
-	At time.Time
-	Event
-}
-
-// Trail returns events, newest first.
-func (s *Store) Trail(ctx context.Context, f TrailFilter) ([]TrailEntry, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT id, at, tenant, import_id, actor, action, detail FROM sluice.audit
-		WHERE tenant = $1 AND ($5::uuid IS NULL OR import_id = $5) AND $6 IN ('', actor) AND $7 IN ('', action)
-		AND ($8::bigint IS NULL OR id < $8)
-		AND (import_id IS NULL OR EXISTS (SELECT FROM sluice.imports WHERE imports.id = import_id AND `+inSight+` OFFSET 0))
-		ORDER BY id DESC LIMIT $9`, f.args(f.ImportID, f.Actor, f.Action, f.Before, f.Limit)...)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[TrailEntry])
 }

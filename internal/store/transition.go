@@ -71,7 +71,7 @@ func (s *Store) Update(ctx context.Context, id uuid.UUID, edit Edit) (*imports.I
 func (s *Store) change(ctx context.Context, id uuid.UUID, edit Edit) (imp *imports.Import, err error) {
 	var was *imports.Import
 	err = s.InTx(ctx, func(tx pgx.Tx) error {
-		imp, err = queryImport(ctx, tx, "SELECT "+importColumns+" FROM sluice.imports WHERE id = $1 FOR NO KEY UPDATE", id)
+		imp, err = lockImport(ctx, tx, id)
 		if err != nil {
 			return err
 		}
