@@ -192,11 +192,6 @@ func (s *Server) tell(ctx context.Context, id uuid.UUID, call func(context.Conte
 	})
 }
 
-// wake has the workflow look at its import, which is given as it is after the change.
-func (s *Server) wake(ctx context.Context, imp *imports.Import) {
-	s.tell(ctx, imp.ID, func(ctx context.Context) error { return s.Workflows.Wake(ctx, imp) })
-}
-
 func (s *Server) queryWorkflow(ctx context.Context, id uuid.UUID) (imports.Status, string, error) {
 	said, err := s.Workflows.Progress(ctx, id)
 	return said.Status, said.Step, err

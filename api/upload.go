@@ -81,7 +81,7 @@ func (s *Server) CompleteUpload(ctx context.Context, req *connect.Request[sluice
 		return nil, err
 	}
 	if imp.Upload.Status == imports.Completing {
-		s.wake(ctx, imp)
+		s.tell(ctx, imp.ID, func(ctx context.Context) error { return s.Workflows.Wake(ctx, imp) })
 	}
 	message, err := s.describe(ctx, imp)
 	if err != nil {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -48,7 +49,7 @@ func (c *Client) Retry(ctx context.Context, file *File, request *sluicev1.RetryI
 		return ImportOf(c.RetryImport(ctx, connect.NewRequest(request)))
 	}
 	if file == nil {
-		return create(keyOrRandom(key), answers)
+		return create(cmp.Or(key, rand.Text()), answers) // A key makes the call safe to repeat when its answer is lost.
 	}
 	own := key == ""
 	if own {
@@ -62,16 +63,8 @@ func (c *Client) Retry(ctx context.Context, file *File, request *sluicev1.RetryI
 // Undo starts the undoing of an import.
 func (c *Client) Undo(ctx context.Context, request *sluicev1.UndoImportRequest) (*sluicev1.Import, error) {
 	request = proto.CloneOf(request)
-	request.IdempotencyKey = keyOrRandom(request.GetIdempotencyKey())
+	request.IdempotencyKey = cmp.Or(request.GetIdempotencyKey(), rand.Text())
 	return ImportOf(c.UndoImport(ctx, connect.NewRequest(request)))
-}
-
-// keyOrRandom makes a call safe to repeat when its answer is lost.
-func keyOrRandom(key string) string {
-	if key == "" {
-		return rand.Text()
-	}
-	return key
 }
 
 func resumeKey(file *File, request proto.Message) string {

@@ -98,11 +98,10 @@ func (r *reader) traits(ctx context.Context) error {
 			EXISTS (TABLE triggers) OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class IN (TABLE family)),
 			EXISTS (SELECT FROM triggers WHERE tgtype & 7 = 7), -- for each row, before, insert
 			relrowsecurity,
-			EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE family) AND indisexclusion),
 			nullif(ARRAY(SELECT DISTINCT attname::text FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid
 				WHERE partrelid IN (TABLE family) AND (attnum = ANY (partattrs) OR partexprs LIKE '%:varattno ' || attnum || ' %') ORDER BY 1), '{}')
 		FROM pg_class c WHERE oid = $1::oid`,
-		r.oid).Scan(&t.Partitioned, &t.Triggers, &t.BeforeInsert, &t.RowSecurity, &t.Exclusions, &t.PartitionedBy)
+		r.oid).Scan(&t.Partitioned, &t.Triggers, &t.BeforeInsert, &t.RowSecurity, &t.PartitionedBy)
 }
 
 // collationOf is SQL for the Collation with the given OID, as JSON.

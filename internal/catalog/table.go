@@ -24,8 +24,6 @@ type Table struct {
 	RowSecurity bool `json:"row_security,omitempty"`
 	// BeforeInsert is set when one of those triggers can fill in the columns of a new row.
 	BeforeInsert bool `json:"before_insert,omitempty"`
-	// Exclusions is set when the table has an exclusion constraint.
-	Exclusions bool `json:"exclusions,omitempty"`
 	// Shape is what ShapeQuery gave when these facts were read.
 	Shape string `json:"shape"`
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/importtype"
@@ -161,6 +160,3 @@ func (c *Converter) Display(field int, cell sheet.Cell) string {
 
 // Display gives a cell as its author saw it, with dates in ISO order and a decimal point.
 func Display(cell sheet.Cell) string { return value.Display(cell) }
-
-// Text reads one value that stands alone, such as a param, and refuses it if it leaves any doubt.
-func Text(t catalog.Type, text string) (string, *cause.Cause) { return value.Text(t, text) }

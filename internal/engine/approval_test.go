@@ -7,10 +7,10 @@ import (
 
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/control"
-	"github.com/sluice/sluice/internal/engine"
 	"github.com/sluice/sluice/internal/enginetest"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/ledger"
+	"github.com/sluice/sluice/internal/store"
 )
 
 const (
@@ -114,7 +114,7 @@ func TestMondaysFileNeverOverwritesTuesdays(t *testing.T) {
 	monday, tuesday := rig.Queue(t, "code,price\na,10\nb,20\n", upsert), rig.Queue(t, "code,price\na,11\n", upsert)
 	tuesday = rig.RunTo(t, tuesday, imports.Validating)
 	_, err := rig.Engine.Validate(t.Context(), tuesday.ID)
-	require.ErrorIs(t, err, engine.ErrNotItsTurn)
+	require.ErrorIs(t, err, store.ErrNotItsTurn)
 
 	_, err = rig.Control.Park(t.Context(), monday.ID, cause.RowsLocked.With())
 	require.NoError(t, err)

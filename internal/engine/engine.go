@@ -19,9 +19,6 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-// ErrNotItsTurn means that the step must wait for earlier imports.
-var ErrNotItsTurn = store.ErrNotItsTurn
-
 // Engine runs the steps.
 type Engine struct {
 	Store           *store.Store
@@ -31,7 +28,7 @@ type Engine struct {
 	RunningLimit func(ctx context.Context, tenant string) (int, error)
 	Pacing       Pacing
 	// Observe, if set, is called before each batch, and what it returns after it.
-	Observe func(context.Context, Job, imports.Pass) (context.Context, func(BatchReport))
+	Observe func(context.Context, imports.Pass) (context.Context, func(BatchReport))
 	// TempDir takes what does not fit in memory. Empty is the system's temporary folder.
 	TempDir string
 }

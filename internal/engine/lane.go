@@ -99,7 +99,7 @@ func (l *lane) step(ctx context.Context) error {
 func (l *lane) timedRun(ctx context.Context) (time.Duration, error) {
 	report := func(BatchReport) {}
 	if l.Observe != nil {
-		ctx, report = l.Observe(ctx, l.Job, l.Pass)
+		ctx, report = l.Observe(ctx, l.Pass)
 	}
 	start := time.Now()
 	err := l.run(ctx, &l.batch, l)

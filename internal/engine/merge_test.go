@@ -29,7 +29,7 @@ func numbered(header string, count int, line func(i int) string) string {
 }
 
 func afterEachBatch(rig *enginetest.Rig, fn func(engine.BatchReport)) {
-	rig.Engine.Observe = func(ctx context.Context, _ engine.Job, _ imports.Pass) (context.Context, func(engine.BatchReport)) {
+	rig.Engine.Observe = func(ctx context.Context, _ imports.Pass) (context.Context, func(engine.BatchReport)) {
 		return ctx, fn
 	}
 }

@@ -51,7 +51,7 @@ func (e *Engine) awaitTurn(ctx context.Context, imp *imports.Import) error {
 	}
 	ahead, err := e.Store.Ahead(ctx, imp)
 	if err == nil && ahead >= limit {
-		return ErrNotItsTurn
+		return store.ErrNotItsTurn
 	}
 	return err
 }

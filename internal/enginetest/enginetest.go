@@ -171,7 +171,7 @@ func (r *Rig) Drive(ctx context.Context, imp *imports.Import, stop imports.Statu
 			step = r.Engine.Finish
 		}
 		switch next, err := step(ctx, imp.ID); {
-		case errors.Is(err, engine.ErrNotItsTurn):
+		case errors.Is(err, store.ErrNotItsTurn):
 			time.Sleep(10 * time.Millisecond)
 		case err != nil:
 			return nil, err

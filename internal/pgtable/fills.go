@@ -9,8 +9,8 @@ import (
 
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/change"
-	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/importtype"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // fill writes a column that no file does.
@@ -33,11 +33,11 @@ func (t *Table) fills() (onInsert, onUpdate []fill, err error) {
 			}[f.Source]
 			one := fill{column: c, source: f.Source}
 			if fixed {
-				value, why := convert.Text(t.columns[c].Type, text)
+				stored, why := value.Text(t.columns[c].Type, text)
 				if why != nil {
 					err = why.At(f.Column, text)
 				}
-				one.value = []byte(value)
+				one.value = []byte(stored)
 			}
 			fills = append(fills, one)
 		}

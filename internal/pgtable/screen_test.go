@@ -18,7 +18,7 @@ import (
 
 func countBatches(rig *enginetest.Rig) *atomic.Int64 {
 	var batches atomic.Int64
-	rig.Engine.Observe = func(ctx context.Context, _ engine.Job, _ imports.Pass) (context.Context, func(engine.BatchReport)) {
+	rig.Engine.Observe = func(ctx context.Context, _ imports.Pass) (context.Context, func(engine.BatchReport)) {
 		return ctx, func(engine.BatchReport) { batches.Add(1) }
 	}
 	return &batches

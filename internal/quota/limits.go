@@ -93,11 +93,6 @@ func limitsOf(ctx context.Context, q store.Querier, tenant string) (Limits, erro
 	return limits, err
 }
 
-// Limits returns the limits that hold for a tenant.
-func (q *Quotas) Limits(ctx context.Context, tenant string) (Limits, error) {
-	return limitsOf(ctx, q.store.Pool(), tenant)
-}
-
 // Override changes limits for a tenant, or for AllTenants. A nil amount takes an override back.
 func (q *Quotas) Override(ctx context.Context, actor, tenant string, amounts map[Name]*int64) error {
 	return q.store.InTx(ctx, func(tx pgx.Tx) error {

@@ -170,6 +170,6 @@ func (q *Quotas) Hold(ctx context.Context, tenant string) (*cause.Cause, error) 
 
 // ReportBytes is the size at which a tenant's reports are cut.
 func (q *Quotas) ReportBytes(ctx context.Context, tenant string) (int64, error) {
-	limits, err := q.Limits(ctx, tenant)
+	limits, err := limitsOf(ctx, q.store.Pool(), tenant)
 	return limits[ReportBytes], err
 }

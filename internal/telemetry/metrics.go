@@ -82,7 +82,7 @@ func Moved(ctx context.Context, was, now *imports.Import) {
 }
 
 // Batch traces and counts a batch. It suits engine.Engine's Observe.
-func Batch(ctx context.Context, _ engine.Job, pass imports.Pass) (context.Context, func(engine.BatchReport)) {
+func Batch(ctx context.Context, pass imports.Pass) (context.Context, func(engine.BatchReport)) {
 	ctx, end := Span(ctx, "batch", trace.SpanKindInternal, attribute.String("sluice.phase", phases[pass]))
 	return ctx, func(report engine.BatchReport) {
 		trace.SpanFromContext(ctx).SetAttributes(attribute.Int("sluice.rows", report.Changes))
