@@ -126,16 +126,12 @@ func (s *Service) Approve(ctx context.Context, caller Caller, id uuid.UUID) (*im
 // that has ended is returned as it is.
 func (s *Service) Cancel(ctx context.Context, caller Caller, id uuid.UUID) (*imports.Import, error) {
 	imp, err := s.do(ctx, caller, id, deed{"cancelled", imports.Open, imports.Cancelled, func(imp *imports.Import) error {
-		if imp.Cause = nil; unfinished(imp.Upload) {
+		if imp.Cause = nil; imp.Upload.Unfinished() {
 			imp.Upload.Status = imports.Aborted
 		}
 		return nil
 	}})
 	return unlessDone(imp, err, always)
-}
-
-func unfinished(upload imports.Upload) bool {
-	return upload.Status == imports.Uploading || upload.Status == imports.Completing
 }
 
 // Expire cancels an import whose deadline has passed, and returns any other as it is.
@@ -149,7 +145,7 @@ func (s *Service) Expire(ctx context.Context, id uuid.UUID) (*imports.Import, er
 		if !imp.ChangedAt.Equal(changedAt) {
 			return store.ErrWrongState
 		}
-		if imp.Cause = cause.WaitExpired.With(); unfinished(imp.Upload) {
+		if imp.Cause = cause.WaitExpired.With(); imp.Upload.Unfinished() {
 			imp.Cause, imp.Upload.Status = cause.UploadExpired.With(), imports.Expired
 		}
 		return nil
@@ -174,9 +170,9 @@ func (s *Service) Redrive(ctx context.Context, caller Caller, id uuid.UUID) (*im
 		return nil, err
 	}
 	redrive := deed{action: "redriven", from: []imports.Status{imports.Parked}, to: imports.Queued}
-	if unfinished(imp.Upload) {
+	if imp.Upload.Unfinished() {
 		redrive.to, redrive.edit = imports.WaitingForUpload, func(imp *imports.Import) error {
-			if !unfinished(imp.Upload) {
+			if !imp.Upload.Unfinished() {
 				return store.ErrWrongState
 			}
 			imp.Deadline = s.uploadDeadline()

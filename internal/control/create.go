@@ -93,10 +93,8 @@ func checkAnswers(answers imports.Answers) error {
 	if answers.Timezone == "" {
 		return nil
 	}
-	if _, err := importtype.Zone(answers.Timezone); err != nil {
-		return cause.TimezoneUnknown.With("timezone", cause.Excerpt(answers.Timezone))
-	}
-	return nil
+	_, err := importtype.Zone(answers.Timezone)
+	return err
 }
 
 // once creates what build returns, unless the same request has made an import before.

@@ -50,7 +50,7 @@ func New(s *spec.Spec, columns map[string]int, answers imports.Answers) (*Conver
 	if name := cmp.Or(answers.Timezone, s.Timezone, s.Type.Timezone); name != "" {
 		var err error
 		if zone, err = importtype.Zone(name); err != nil {
-			return nil, cause.TimezoneUnknown.With("timezone", cause.Excerpt(name))
+			return nil, err
 		}
 	}
 	c := &Converter{spec: s, answers: answers, columns: make([]column, len(s.Fields))}

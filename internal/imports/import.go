@@ -71,6 +71,9 @@ type Upload struct {
 	SHA256      string
 }
 
+// Unfinished reports whether the file is still on its way.
+func (u Upload) Unfinished() bool { return u.Status == Uploading || u.Status == Completing }
+
 // MarkKey names the object beside the file that says how much of it was sent to a batch API.
 func (u Upload) MarkKey() string { return u.ObjectKey + ".sent" }
 

@@ -63,7 +63,7 @@ func (p *parser) checkEndpointColumns() {
 	if t.VersionColumn != "" && t.Column(t.VersionColumn) == nil {
 		p.faultf("version_column", "list %s under columns, with its type", t.VersionColumn)
 	}
-	sent := t.scopeColumns()
+	sent := t.ScopeColumns()
 	for _, column := range t.Columns {
 		if sent = append(sent, column.Name); column.Type == "" && column.Lookup == nil {
 			p.faultf("columns."+column.Name, "column %s needs a type, such as {type: text}, since there is no table to ask", column.Name)
@@ -90,25 +90,12 @@ func (p *parser) checkEndpointColumns() {
 // Property is the API's name for a column.
 func (e *Endpoint) Property(column string) string { return cmp.Or(e.Properties[column], column) }
 
-// scopeColumns lists the columns that the token and the params fill.
-func (t *Type) scopeColumns() (columns []string) {
-	if t.TenantColumn != "" {
-		columns = append(columns, t.TenantColumn)
-	}
-	for _, param := range t.Params {
-		if param.Column != "" {
-			columns = append(columns, param.Column)
-		}
-	}
-	return columns
-}
-
 func (p *parser) checkPath(setting string, path Path, allowed func(name string) bool) {
 	for _, part := range path.Parts() {
 		column := p.made.Column(part.Name)
 		switch {
 		case part.Name == "":
-		case !allowed(part.Name) && !slices.Contains(p.made.scopeColumns(), part.Name):
+		case !allowed(part.Name) && !slices.Contains(p.made.ScopeColumns(), part.Name):
 			p.faultf(setting, "{%s} is not known where %s is used", part.Name, setting)
 		case part.InExpression && !part.Quoted && part.Name != RemoteID && (column == nil || !bareLiteral(column.Type)):
 			p.faultf(setting, "write '{%s}' in quotes, or a cell could change the meaning of the expression", part.Name)
@@ -129,7 +116,7 @@ func (p *parser) checkFindsOneItem(setting string, path Path) {
 	if len(p.made.Key) == 0 {
 		p.faultf(setting, "%s finds items by key, and the type has none", setting)
 	}
-	for _, name := range slices.Concat(p.made.scopeColumns(), p.made.Key) {
+	for _, name := range slices.Concat(p.made.ScopeColumns(), p.made.Key) {
 		if !path.Uses(name) {
 			p.faultf(setting, "%s must hold {%s}, or it could reach another item than the row's", setting, name)
 		}

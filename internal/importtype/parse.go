@@ -3,12 +3,10 @@ package importtype
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"time"
-	_ "time/tzdata" // Zones must not depend on what the machine has installed.
 
 	"go.yaml.in/yaml/v3"
 
@@ -117,14 +115,6 @@ func (p *parser) root(n node) {
 func blank(into *bool) func(node)       { return either(into, "keep", "clear") }
 func dateOrder(into *string) func(node) { return choice(into, "dmy", "mdy", "ymd") }
 func decimal(into *string) func(node)   { return choice(into, ".", ",") }
-
-// Zone loads a time zone by its IANA name. It refuses the names that mean the machine's own zone.
-func Zone(name string) (*time.Location, error) {
-	if name == "" || name == "Local" || name == "localtime" {
-		return nil, fmt.Errorf("unknown time zone %q", name)
-	}
-	return time.LoadLocation(name)
-}
 
 func (p *parser) timezone(n node) {
 	p.made.Timezone = n.yaml.Value

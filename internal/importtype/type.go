@@ -89,6 +89,19 @@ func (t *Type) Param(name string) *Param {
 	return nil
 }
 
+// ScopeColumns lists the columns that the token and the params fill.
+func (t *Type) ScopeColumns() (columns []string) {
+	if t.TenantColumn != "" {
+		columns = append(columns, t.TenantColumn)
+	}
+	for _, param := range t.Params {
+		if param.Column != "" {
+			columns = append(columns, param.Column)
+		}
+	}
+	return columns
+}
+
 // ConflictPolicy says who wins when the file and the table differ.
 type ConflictPolicy string
 

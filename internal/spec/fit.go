@@ -71,8 +71,7 @@ func (b *binder) checkTable(context.Context) {
 
 func (b *binder) fillsNewRows(column string) bool {
 	t := &b.Type
-	return column == t.TenantColumn || b.FieldIndex(column) >= 0 ||
-		slices.ContainsFunc(t.Params, func(p importtype.Param) bool { return p.Column == column }) ||
+	return b.FieldIndex(column) >= 0 || slices.Contains(t.ScopeColumns(), column) ||
 		slices.ContainsFunc(t.OnInsert, func(f importtype.Fill) bool { return f.Column == column })
 }
 

@@ -16,15 +16,7 @@ func (b *binder) bindKey(context.Context) {
 	if len(t.Key) == 0 {
 		return
 	}
-	var scope []string
-	if t.TenantColumn != "" {
-		scope = append(scope, t.TenantColumn)
-	}
-	for _, param := range t.Params {
-		if param.Column != "" {
-			scope = append(scope, param.Column)
-		}
-	}
+	scope := t.ScopeColumns()
 	var fitting []catalog.Index
 	hint := ""
 	for _, index := range b.Table.Unique {

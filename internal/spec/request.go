@@ -98,7 +98,7 @@ func (s *Spec) For(tenant, timezone string, storedParams map[string]string) (*Sp
 	made.Tenant, made.Scope, made.Params, made.Timezone = stored, nil, maps.Clone(storedParams), cmp.Or(t.Timezone, timezone)
 	if made.Timezone != "" {
 		if _, err := importtype.Zone(made.Timezone); err != nil {
-			return nil, cause.TimezoneUnknown.With("timezone", cause.Excerpt(made.Timezone))
+			return nil, err
 		}
 	}
 	if t.TenantColumn != "" {

@@ -26,10 +26,8 @@ func (s *Service) Abort(ctx context.Context, id uuid.UUID) error {
 	if err := s.Discard(ctx, imp); err != nil {
 		return err
 	}
-	unsettled := func(imp *imports.Import) bool {
-		return imp.Upload.Status == imports.Uploading || imp.Upload.Status == imports.Completing
-	}
-	_, err = s.editIf(ctx, id, unsettled, func(_ pgx.Tx, imp *imports.Import) error {
+	unfinished := func(imp *imports.Import) bool { return imp.Upload.Unfinished() }
+	_, err = s.editIf(ctx, id, unfinished, func(_ pgx.Tx, imp *imports.Import) error {
 		imp.Upload.Status = imports.Aborted
 		return nil
 	})
