@@ -25,15 +25,12 @@ func (c *errorsCmd) Run(ctx context.Context) error {
 		if c.Summary {
 			return c.summarize(ctx, s)
 		}
-		all, token, err := pages(c.paging, func(size int32, token string) ([]*sluicev1.RowError, string, error) {
-			page, err := s.ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{
+		fetch := func(size int32, token string) (*connect.Response[sluicev1.ListErrorsResponse], error) {
+			return s.ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{
 				ImportId: c.ID, Code: c.Code, Column: c.Column, Outcome: c.Outcome, Value: c.Value, PageSize: size, PageToken: token,
 			}))
-			if err != nil {
-				return nil, "", err
-			}
-			return page.Msg.GetErrors(), page.Msg.GetNextPageToken(), nil
-		})
+		}
+		all, token, err := pages(c.paging, (*sluicev1.ListErrorsResponse).GetErrors, fetch)
 		if err != nil {
 			return err
 		}
@@ -43,12 +40,8 @@ func (c *errorsCmd) Run(ctx context.Context) error {
 
 func (c *errorsCmd) summarize(ctx context.Context, s *session) error {
 	summary, err := s.SummarizeErrors(ctx, connect.NewRequest(&sluicev1.SummarizeErrorsRequest{ImportId: c.ID}))
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case s.json:
-		return s.out.JSON(summary.Msg)
 	}
-	s.out.Summary(summary.Msg.GetGroups())
-	return nil
+	return s.print(summary.Msg, func() { s.out.Summary(summary.Msg.GetGroups()) })
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sluice/sluice/internal/config"
-	"github.com/sluice/sluice/internal/inspect"
 	"github.com/sluice/sluice/internal/scaffold"
 	"github.com/sluice/sluice/internal/sheet"
 )
@@ -43,11 +42,7 @@ func (c *initCmd) Run(ctx context.Context) error {
 	if c.From == "" {
 		return c.fromTable(ctx)
 	}
-	err := c.fromFile(ctx)
-	if explanation, aboutFile := inspect.Explain(err); aboutFile {
-		return errors.New(explanation)
-	}
-	return err
+	return readFile(ctx, c.From, c.Encoding, func(file *sheet.File) error { return c.fromFile(ctx, file) })
 }
 
 func (c *initCmd) fromTable(ctx context.Context) error {
@@ -64,12 +59,7 @@ func (c *initCmd) fromTable(ctx context.Context) error {
 	return c.save(scaffold.Name(c.Table), text)
 }
 
-func (c *initCmd) fromFile(ctx context.Context) (err error) {
-	file, err := sheet.OpenPath(ctx, c.From, sheet.Options{Encoding: c.Encoding})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
+func (c *initCmd) fromFile(ctx context.Context, file *sheet.File) error {
 	stem, _, _ := strings.Cut(filepath.Base(c.From), ".")
 	name := cmp.Or(scaffold.Name(c.Table), scaffold.Name(stem), "imported")
 	proposal, err := scaffold.FromFile(ctx, file, c.Sheet, name)

@@ -19,23 +19,24 @@ type inspectCmd struct {
 }
 
 func (c *inspectCmd) Run(ctx context.Context) error {
-	err := c.show(ctx)
+	return readFile(ctx, c.File, c.Encoding, func(file *sheet.File) error {
+		if !c.Cells {
+			return inspect.Summary(ctx, os.Stdout, file, c.Sheet)
+		}
+		return inspect.Cells(os.Stdout, file, c.Sheet, func(row int64, why *cause.Cause) {
+			fmt.Fprintf(os.Stderr, "row %d: %s\n", row, why.Sentence(cause.English))
+		})
+	})
+}
+
+// readFile opens a spreadsheet for read, and words an error that is the file's fault.
+func readFile(ctx context.Context, path, encoding string, read func(*sheet.File) error) error {
+	file, err := sheet.OpenPath(ctx, path, sheet.Options{Encoding: encoding})
+	if err == nil {
+		err = errors.Join(read(file), file.Close())
+	}
 	if explanation, aboutFile := inspect.Explain(err); aboutFile {
 		return errors.New(explanation)
 	}
 	return err
-}
-
-func (c *inspectCmd) show(ctx context.Context) (err error) {
-	file, err := sheet.OpenPath(ctx, c.File, sheet.Options{Encoding: c.Encoding})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	if !c.Cells {
-		return inspect.Summary(ctx, os.Stdout, file, c.Sheet)
-	}
-	return inspect.Cells(os.Stdout, file, c.Sheet, func(row int64, why *cause.Cause) {
-		fmt.Fprintf(os.Stderr, "row %d: %s\n", row, why.Sentence(cause.English))
-	})
 }

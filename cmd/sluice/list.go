@@ -37,14 +37,11 @@ func (c *listCmd) Run(ctx context.Context) error {
 }
 
 func (s *session) list(ctx context.Context, request *sluicev1.ListImportsRequest, p paging) (*sluicev1.ListImportsResponse, error) {
-	all, token, err := pages(p, func(size int32, token string) ([]*sluicev1.Import, string, error) {
+	fetch := func(size int32, token string) (*connect.Response[sluicev1.ListImportsResponse], error) {
 		request.PageSize, request.PageToken = size, token
-		page, err := s.ListImports(ctx, connect.NewRequest(request))
-		if err != nil {
-			return nil, "", err
-		}
-		return page.Msg.GetImports(), page.Msg.GetNextPageToken(), nil
-	})
+		return s.ListImports(ctx, connect.NewRequest(request))
+	}
+	all, token, err := pages(p, (*sluicev1.ListImportsResponse).GetImports, fetch)
 	return &sluicev1.ListImportsResponse{Imports: all, NextPageToken: token}, err
 }
 

@@ -18,15 +18,12 @@ type previewCmd struct {
 
 func (c *previewCmd) Run(ctx context.Context) error {
 	return c.call(ctx, func(s *session) error {
-		all, token, err := pages(c.paging, func(size int32, token string) ([]*sluicev1.PlannedRow, string, error) {
-			page, err := s.ListPlannedRows(ctx, connect.NewRequest(&sluicev1.ListPlannedRowsRequest{
+		fetch := func(size int32, token string) (*connect.Response[sluicev1.ListPlannedRowsResponse], error) {
+			return s.ListPlannedRows(ctx, connect.NewRequest(&sluicev1.ListPlannedRowsRequest{
 				ImportId: c.ID, Outcome: c.Outcome, PageSize: size, PageToken: token,
 			}))
-			if err != nil {
-				return nil, "", err
-			}
-			return page.Msg.GetRows(), page.Msg.GetNextPageToken(), nil
-		})
+		}
+		all, token, err := pages(c.paging, (*sluicev1.ListPlannedRowsResponse).GetRows, fetch)
 		if err != nil {
 			return err
 		}

@@ -61,6 +61,15 @@ func usage(format string, args ...any) error {
 	return exitError{exitUsage, errors.New(console.Safe(fmt.Sprintf(format, args...)))}
 }
 
+// print prints a message as JSON, or else calls forPeople.
+func (s *session) print(message proto.Message, forPeople func()) error {
+	if s.json {
+		return s.out.JSON(message)
+	}
+	forPeople()
+	return nil
+}
+
 // show prints an import.
 func (s *session) show(ctx context.Context, imp *sluicev1.Import) error {
 	s.progress.Close()
@@ -99,50 +108,6 @@ func (s *session) finish(ctx context.Context, imp *sluicev1.Import, file *client
 		return exitError{code: exitRowsFailed}
 	case client.Ended(imp) && imp.GetStatus() != sluicev1.Import_COMPLETED:
 		return exitError{code: exitFailure}
-	}
-	return nil
-}
-
-// paging holds the flags of the commands that list.
-type paging struct {
-	Limit     int32  `default:"100" placeholder:"N" help:"Most entries to print (${default}); 0 prints all."`
-	PageToken string `placeholder:"TOKEN" help:"Go on where an earlier list ended."`
-}
-
-// pages calls fetch until the limit is reached, and returns the token for the rest.
-func pages[T any](p paging, fetch func(size int32, token string) ([]T, string, error)) (all []T, token string, err error) {
-	const largestPage = 500
-	token = p.PageToken
-	for {
-		size := largestPage
-		if p.Limit > 0 {
-			size = min(size, int(p.Limit)-len(all))
-		}
-		var page []T
-		if page, token, err = fetch(int32(size), token); err != nil {
-			return nil, "", err
-		}
-		all = append(all, page...)
-		if token == "" || p.Limit > 0 && len(all) >= int(p.Limit) {
-			return all, token, nil
-		}
-	}
-}
-
-// listed is the answer to any call that lists.
-type listed interface {
-	proto.Message
-	GetNextPageToken() string
-}
-
-// showListed prints a list as JSON, or else with table and a note on how to get the rest.
-func (s *session) showListed(list listed, table func()) error {
-	if s.json {
-		return s.out.JSON(list)
-	}
-	table()
-	if token := list.GetNextPageToken(); token != "" {
-		s.progress.Note("There is more: add --page-token=" + token + ", or --limit=0 for all.")
 	}
 	return nil
 }

@@ -51,13 +51,10 @@ func (c *settleCmd) Run(ctx context.Context) error {
 }
 
 func (c *settleCmd) list(ctx context.Context, s *session) error {
-	rows, token, err := pages(c.paging, func(size int32, token string) ([]*sluicev1.UnknownRow, string, error) {
-		page, err := s.ListUnknownRows(ctx, connect.NewRequest(&sluicev1.ListUnknownRowsRequest{ImportId: c.ID, PageSize: size, PageToken: token}))
-		if err != nil {
-			return nil, "", err
-		}
-		return page.Msg.GetRows(), page.Msg.GetNextPageToken(), nil
-	})
+	fetch := func(size int32, token string) (*connect.Response[sluicev1.ListUnknownRowsResponse], error) {
+		return s.ListUnknownRows(ctx, connect.NewRequest(&sluicev1.ListUnknownRowsRequest{ImportId: c.ID, PageSize: size, PageToken: token}))
+	}
+	rows, token, err := pages(c.paging, (*sluicev1.ListUnknownRowsResponse).GetRows, fetch)
 	if err != nil {
 		return err
 	}

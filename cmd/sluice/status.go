@@ -37,9 +37,5 @@ func (s *session) explain(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if s.json {
-		return s.out.JSON(answer.Msg)
-	}
-	s.out.Explanation(answer.Msg)
-	return nil
+	return s.print(answer.Msg, func() { s.out.Explanation(answer.Msg) })
 }

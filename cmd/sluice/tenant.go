@@ -18,11 +18,7 @@ func (c *usageCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if s.json {
-			return s.out.JSON(used.Msg)
-		}
-		s.out.Usage(used.Msg)
-		return nil
+		return s.print(used.Msg, func() { s.out.Usage(used.Msg) })
 	})
 }
 
@@ -37,15 +33,12 @@ type auditCmd struct {
 
 func (c *auditCmd) Run(ctx context.Context) error {
 	return c.call(ctx, func(s *session) error {
-		events, token, err := pages(c.paging, func(size int32, token string) ([]*sluicev1.AuditEvent, string, error) {
-			page, err := s.ListAuditEvents(ctx, connect.NewRequest(&sluicev1.ListAuditEventsRequest{
+		fetch := func(size int32, token string) (*connect.Response[sluicev1.ListAuditEventsResponse], error) {
+			return s.ListAuditEvents(ctx, connect.NewRequest(&sluicev1.ListAuditEventsRequest{
 				ImportId: c.ID, User: c.User, Action: c.Action, PageSize: size, PageToken: token,
 			}))
-			if err != nil {
-				return nil, "", err
-			}
-			return page.Msg.GetEvents(), page.Msg.GetNextPageToken(), nil
-		})
+		}
+		events, token, err := pages(c.paging, (*sluicev1.ListAuditEventsResponse).GetEvents, fetch)
 		if err != nil {
 			return err
 		}
@@ -65,12 +58,10 @@ func (c *purgeCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if s.json {
-			return s.out.JSON(purged.Msg)
-		}
-		for _, id := range purged.Msg.GetPurgedIds() {
-			s.out.Line("Erased the file and cell values of %s.", id)
-		}
-		return nil
+		return s.print(purged.Msg, func() {
+			for _, id := range purged.Msg.GetPurgedIds() {
+				s.out.Line("Erased the file and cell values of %s.", id)
+			}
+		})
 	})
 }
