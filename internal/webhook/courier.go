@@ -112,9 +112,14 @@ func (c *courier) deliverNext(ctx context.Context) (found bool, err error) {
 		return true, c.delivered(ctx, e)
 	}
 	slog.WarnContext(ctx, "a webhook was not delivered", "subscriber", c.Subscriber, "event", e.ID, "attempt", e.Attempts, "error", failure)
-	wait := min(c.settings.FirstWait<<min(e.Attempts-1, 20), longestWait)
-	wait = max(wait/2+rand.N(wait), min(asked, longestWait))
+	wait := max(retryWait(c.settings.FirstWait, e.Attempts), min(asked, longestWait))
 	return true, c.postpone(ctx, e, wait, failure.Error())
+}
+
+// retryWait doubles with each attempt, up to longestWait, and varies by half either way.
+func retryWait(first time.Duration, attempts int) time.Duration {
+	wait := min(min(first, longestWait)<<min(attempts-1, 20), longestWait) // The inner limits keep it from overflowing.
+	return wait/2 + rand.N(wait)
 }
 
 // send also returns how long the subscriber asked to be left alone.
