@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/internal/sheet"
@@ -78,11 +79,7 @@ func appendDisplay(to []byte, cell *sheet.Cell, scratch *decimal) []byte {
 func appendScientific(to []byte, number *decimal) []byte {
 	exponent := number.point - 1
 	number.point = 1
-	to = append(number.append(to, 0), "E+"...)
-	if exponent > 99 {
-		to = appendTwo(to, exponent/100%100)
-	}
-	return appendTwo(to, exponent%100)
+	return strconv.AppendInt(append(number.append(to, 0), "E+"...), int64(exponent), 10)
 }
 
 // appendMasked fills a mask from the right. Digits for which it has no room go before its first.

@@ -265,3 +265,10 @@ func TestTextRefusesDoubt(t *testing.T) {
 	require.Nil(t, fault)
 	require.Equal(t, "15.000", text)
 }
+
+func TestHugeNumberIsShownSoThatItReadsBack(t *testing.T) {
+	t.Parallel()
+	shown := value.Display(cell("n#1.5E+100"))
+	require.Equal(t, "1.5E+100", shown)
+	expect(t, declared("float"), importtype.Column{}, value.Settings{}, reads{shown: "1.5e+100"})
+}
