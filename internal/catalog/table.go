@@ -101,6 +101,12 @@ const (
 	Other Kind = "other"
 )
 
+// IsNumber reports whether k is Integer, Numeric or Float.
+func (k Kind) IsNumber() bool { return k == Integer || k == Numeric || k == Float }
+
+// IsMoment reports whether k is Date, Timestamp or TimestampTZ.
+func (k Kind) IsMoment() bool { return k == Date || k == Timestamp || k == TimestampTZ }
+
 // Type is a column's type, seen through any domains.
 type Type struct {
 	Kind Kind `json:"kind"`

@@ -9,14 +9,6 @@ import (
 	"github.com/sluice/sluice/internal/importtype"
 )
 
-func isNumber(t catalog.Type) bool {
-	return t.Kind == catalog.Integer || t.Kind == catalog.Numeric || t.Kind == catalog.Float
-}
-
-func isMoment(t catalog.Type) bool {
-	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
-}
-
 // fills yields each fill with the path of its setting.
 func (s *Spec) fills() iter.Seq2[string, *importtype.Fill] {
 	return func(yield func(string, *importtype.Fill) bool) {
@@ -55,7 +47,7 @@ func (b *binder) checkTable(context.Context) {
 		b.checkFill(path, fill)
 	}
 	if column := b.Table.Column(b.Type.Sync.SoftDelete); column != nil {
-		if marks := column.Type.Kind == catalog.Boolean || isMoment(column.Type) && !column.NotNull; !marks {
+		if marks := column.Type.Kind == catalog.Boolean || column.Type.Kind.IsMoment() && !column.NotNull; !marks {
 			b.faultf("sync.soft_delete", "%s must be a boolean, or a date or timestamp that can be NULL", column.Name)
 		}
 	}
@@ -77,7 +69,7 @@ func (b *binder) fillsNewRows(column string) bool {
 
 func (b *binder) checkField(field *Field) {
 	t, stored := &b.Type, field.Stored
-	ordered := isMoment(stored.Type) || stored.Type.Kind == catalog.Integer || stored.Type.Kind == catalog.Numeric
+	ordered := stored.Type.Kind.IsMoment() || stored.Type.Kind == catalog.Integer || stored.Type.Kind == catalog.Numeric
 	if field.Version && (!ordered || field.Lookup != nil) {
 		b.faultf("version_column", "%s (%s) cannot say which row is newer; a version is an integer, numeric, date or timestamp, with no lookup",
 			field.Name, stored.Type.SQL)
@@ -97,13 +89,13 @@ func (b *binder) checkFill(path string, fill *importtype.Fill) {
 	fits := true
 	switch t := column.Type; fill.Source {
 	case importtype.FillNow:
-		fits = isMoment(t) || t.Kind == catalog.Time
+		fits = t.Kind.IsMoment() || t.Kind == catalog.Time
 	case importtype.FillUUID, importtype.FillImportID:
 		fits = t.Kind == catalog.UUID || t.Kind == catalog.Text && (t.Length == 0 || t.Length >= 36)
 	case importtype.FillIncrement:
-		fits = isNumber(t)
+		fits = t.Kind.IsNumber()
 	case importtype.FillUser:
-		fits = t.Kind == catalog.Text || t.Kind == catalog.UUID || isNumber(t)
+		fits = t.Kind == catalog.Text || t.Kind == catalog.UUID || t.Kind.IsNumber()
 	case importtype.FillConstant, importtype.FillParam:
 	}
 	if !fits {

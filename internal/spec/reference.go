@@ -103,7 +103,7 @@ func (b *binder) reference(ctx context.Context, path, column string, stated *imp
 }
 
 func assignable(from, to catalog.Type) bool {
-	return from.Kind == to.Kind || to.Kind == catalog.Text || isNumber(from) && isNumber(to) || isMoment(from) && isMoment(to)
+	return from.Kind == to.Kind || to.Kind == catalog.Text || from.Kind.IsNumber() && to.Kind.IsNumber() || from.Kind.IsMoment() && to.Kind.IsMoment()
 }
 
 func (b *binder) bindColumns(path string, parent *catalog.Table, lookup importtype.Lookup, reference *Reference) bool {

@@ -58,7 +58,7 @@ func (s *speller) cell(stored []byte) (sheet.Cell, *cause.Cause) {
 		return typed, nil
 	}
 	text := sheet.Cell{Kind: sheet.Text, Data: stored}
-	if s.comma && (s.isNumber() || s.Value.Name == "money") {
+	if s.comma && (s.Value.Kind.IsNumber() || s.Value.Name == "money") {
 		text.Data = []byte(swapMarks.Replace(string(stored)))
 	}
 	switch {
@@ -70,16 +70,11 @@ func (s *speller) cell(stored []byte) (sheet.Cell, *cause.Cause) {
 	return sheet.Cell{}, cause.CellLeftBlank.With().At(s.Name, string(stored))
 }
 
-func (s *speller) isNumber() bool {
-	kind := s.Value.Kind
-	return kind == catalog.Integer || kind == catalog.Numeric || kind == catalog.Float
-}
-
 // typed returns the value as a spreadsheet can calculate with it, or an empty cell.
 func (s *speller) typed(stored []byte) sheet.Cell {
 	switch kind := s.Value.Kind; {
 	case formatOf(s.Field) == workbook.TextFormat:
-	case s.isNumber():
+	case kind.IsNumber():
 		// A spreadsheet keeps 15 digits.
 		number, err := strconv.ParseFloat(string(stored), 64)
 		if kept, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64); err == nil && kept == number && number-number == 0 {

@@ -95,7 +95,7 @@ func (r *Reader) split(text []byte) ([]item, bool) {
 	var items []item
 	for part := range bytes.SplitSeq(text, separator) {
 		// 1,000 is one number to its author, and must not become 1 and 0.
-		if separator[0] == ',' && len(items) > 0 && r.element.isNumber() && countDigits(part) == 3 && part[0] == '0' {
+		if separator[0] == ',' && len(items) > 0 && r.element.typ.Kind.IsNumber() && countDigits(part) == 3 && part[0] == '0' {
 			return nil, false
 		}
 		if part = trim(part); len(part) > 0 {

@@ -45,14 +45,6 @@ type constant struct {
 	value   []byte
 }
 
-func (r *Reader) isNumber() bool {
-	return r.typ.Kind == catalog.Integer || r.typ.Kind == catalog.Numeric || r.typ.Kind == catalog.Float
-}
-
-func (r *Reader) isMoment() bool {
-	return r.typ.Kind == catalog.Date || r.typ.Kind == catalog.Timestamp || r.typ.Kind == catalog.TimestampTZ
-}
-
 // constant reads a value from the type's file, which is spelled the same whatever the cells are like.
 func (r *Reader) constant(setting, written string, with checks) (*constant, error) {
 	made := &constant{Reader: plain(r.typ, Settings{Decimal: ".", Zone: cmp.Or(r.settings.Zone, time.UTC)}), written: written}
@@ -67,7 +59,7 @@ func (r *Reader) constant(setting, written string, with checks) (*constant, erro
 }
 
 func (r *Reader) compileChecks(column importtype.Column) error {
-	isText, ordered := r.typ.Kind == catalog.Text, r.isNumber() || r.isMoment() || r.typ.Kind == catalog.Time
+	isText, ordered := r.typ.Kind == catalog.Text, r.typ.Kind.IsNumber() || r.typ.Kind.IsMoment() || r.typ.Kind == catalog.Time
 	for _, setting := range []struct {
 		name        string
 		given, fits bool
@@ -77,8 +69,8 @@ func (r *Reader) compileChecks(column importtype.Column) error {
 		{"min", column.Min != "", ordered},
 		{"max", column.Max != "", ordered},
 		{"round", column.Round, ordered || r.typ.Kind == catalog.Interval},
-		{"decimal", column.Decimal != "", r.isNumber()},
-		{"date_order", column.DateOrder != "", r.isMoment()},
+		{"decimal", column.Decimal != "", r.typ.Kind.IsNumber()},
+		{"date_order", column.DateOrder != "", r.typ.Kind.IsMoment()},
 	} {
 		if setting.given && !setting.fits {
 			return &SettingError{setting.name, "does not apply to a column of type " + cmp.Or(r.typ.SQL, "money")}
@@ -166,7 +158,7 @@ func (r *Reader) compileMap(pairs map[string]string) error {
 
 // compare orders the last value read against a constant.
 func (r *Reader) compare(other *constant) int {
-	if r.isNumber() {
+	if r.typ.Kind.IsNumber() {
 		return r.number.compare(&other.number)
 	}
 	return r.at.compare(other.at)
@@ -196,7 +188,7 @@ func (r *Reader) check(value []byte) ([]byte, *cause.Cause) {
 	case c.max != nil && r.compare(c.max) > 0:
 		return nil, cause.AboveMaximum.With("max", c.max.written)
 	case c.among != nil && !slices.ContainsFunc(c.among, func(allowed *constant) bool {
-		return bytes.Equal(value, allowed.value) || r.isNumber() && r.compare(allowed) == 0
+		return bytes.Equal(value, allowed.value) || r.typ.Kind.IsNumber() && r.compare(allowed) == 0
 	}):
 		return nil, cause.NotAllowed.With("allowed", c.listed)
 	}

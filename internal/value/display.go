@@ -20,7 +20,7 @@ func Display(cell sheet.Cell) string {
 // Display is like the function, but spells a number so that this column cannot misread it.
 func (r *Reader) Display(cell sheet.Cell) string {
 	leaf := r.leaf()
-	if cell.Kind != sheet.Number || isClockOrCalendar(cell.Format) || !leaf.isNumber() {
+	if cell.Kind != sheet.Number || isClockOrCalendar(cell.Format) || !leaf.typ.Kind.IsNumber() {
 		return Display(cell)
 	}
 	if cell.Format.Pads() {
