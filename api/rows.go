@@ -81,7 +81,7 @@ func (s *Server) ListErrors(ctx context.Context, req *connect.Request[sluicev1.L
 
 // ListPlannedRows returns a page of a preview.
 func (s *Server) ListPlannedRows(ctx context.Context, req *connect.Request[sluicev1.ListPlannedRowsRequest]) (*connect.Response[sluicev1.ListPlannedRowsResponse], error) {
-	imp, err := s.loadWith(ctx, req.Msg.GetImportId(), retention.Staging|retention.Results|retention.Images)
+	imp, err := s.loadWith(ctx, req.Msg.GetImportId(), retention.Results|retention.Images)
 	if err != nil {
 		return nil, err
 	}

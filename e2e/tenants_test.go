@@ -77,7 +77,7 @@ func TestPausedImportIsWatchedByManyForOneQueryASecond(t *testing.T) {
 
 func TestWorkerRemovesWhatHasExpired(t *testing.T) {
 	t.Parallel()
-	d := Deploy(t, Options{Env: []string{"SLUICE_KEEP_FILES=1ms", "SLUICE_KEEP_REPORTS=1ms", "SLUICE_KEEP_STAGING=1ms"}})
+	d := Deploy(t, Options{Env: []string{"SLUICE_KEEP_FILES=1ms", "SLUICE_KEEP_REPORTS=1ms"}})
 	d.Customers("customers.csv", workload.Customers{Rows: 100, Invalid: 0.2})
 	id := d.Receipt(3, "import", "customers.csv", "--type", "customers").GetId()
 	reconcileUntil := func(done func() bool) {

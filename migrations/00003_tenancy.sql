@@ -51,9 +51,8 @@ ALTER TABLE sluice.imports
     ADD changed_in xid8;
 
 CREATE INDEX imports_with_file ON sluice.imports (ended_at) WHERE ended_at IS NOT NULL AND removed & 1 = 0;
-CREATE INDEX imports_with_staging ON sluice.imports (ended_at) WHERE ended_at IS NOT NULL AND removed & 2 = 0;
-CREATE INDEX imports_with_results ON sluice.imports (ended_at) WHERE ended_at IS NOT NULL AND removed & 4 = 0;
-CREATE INDEX imports_with_images ON sluice.imports (undo_until) WHERE undo_until IS NOT NULL AND removed & 8 = 0;
+CREATE INDEX imports_with_results ON sluice.imports (ended_at) WHERE ended_at IS NOT NULL AND removed & 2 = 0;
+CREATE INDEX imports_with_images ON sluice.imports (undo_until) WHERE undo_until IS NOT NULL AND removed & 4 = 0;
 CREATE INDEX imports_to_erase ON sluice.imports (ended_at) WHERE removed <> erased;
 CREATE INDEX imports_by_change ON sluice.imports (changed_in);
 CREATE INDEX imports_by_user ON sluice.imports (tenant, user_id, created_at, id);

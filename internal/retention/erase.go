@@ -20,6 +20,7 @@ func (k *Keeper) erase(ctx context.Context, imp *imports.Import) (Parts, error) 
 	var failures []error
 	if parts&Results != 0 {
 		failures = append(failures,
+			k.Store.DropStaging(ctx, imp.ID), // It goes when the import ends, but a purge can come first.
 			k.inSteps(ctx, "DELETE FROM sluice.failures", "sluice.failures WHERE import_id = $1 LIMIT 20000", imp.ID),
 			k.inSteps(ctx, "DELETE FROM sluice.answers", "sluice.answers WHERE import_id = $1 LIMIT 200", imp.ID),
 			// A round that is still awaited is the only record that its items may have landed.
@@ -30,9 +31,6 @@ func (k *Keeper) erase(ctx context.Context, imp *imports.Import) (Parts, error) 
 	if parts&Images != 0 {
 		failures = append(failures, k.inSteps(ctx,
 			"UPDATE sluice.batches SET images = NULL", "sluice.batches WHERE import_id = $1 AND images IS NOT NULL LIMIT 200", imp.ID))
-	}
-	if parts&Staging != 0 {
-		failures = append(failures, k.Store.DropStaging(ctx, imp.ID))
 	}
 	if parts&File != 0 {
 		failures = append(failures, k.Files.Discard(ctx, imp))

@@ -20,17 +20,16 @@ type Parts int16
 // The parts.
 const (
 	File Parts = 1 << iota
-	Staging
 	// Results are the outcomes and errors of rows, from which reports are made.
 	Results
 	// Images are the values that an undo restores.
 	Images
-	everything = File | Staging | Results | Images
+	everything = File | Results | Images
 )
 
 func (p Parts) String() string {
 	var names []string
-	for bit, name := range []string{"file", "staging", "results", "before-images"} {
+	for bit, name := range []string{"file", "results", "before-images"} {
 		if p&(1<<bit) != 0 {
 			names = append(names, name)
 		}
@@ -51,9 +50,9 @@ func Needs(ctx context.Context, s *store.Store, imp *imports.Import, parts Parts
 func Admit(ctx context.Context, tx pgx.Tx, imp *imports.Import) error {
 	switch imp.Kind {
 	case imports.KindUndo:
-		return check(ctx, tx, Staging|Results|Images, "SELECT removed, purged FROM sluice.imports WHERE id = $1 FOR SHARE", imp.ParentID)
+		return check(ctx, tx, Results|Images, "SELECT removed, purged FROM sluice.imports WHERE id = $1 FOR SHARE", imp.ParentID)
 	case imports.KindRetry:
-		return check(ctx, tx, File|Staging|Results, `
+		return check(ctx, tx, File|Results, `
 			WITH RECURSIVE line(id) AS (
 				SELECT $1::uuid UNION SELECT parent_id FROM sluice.imports JOIN line USING (id) WHERE parent_id IS NOT NULL)
 			SELECT removed, purged FROM sluice.imports WHERE id = ANY(ARRAY(TABLE line)) ORDER BY created_at, id FOR SHARE`, imp.ParentID)

@@ -21,7 +21,7 @@ import (
 
 const (
 	day = 24 * time.Hour
-	all = retention.File | retention.Staging | retention.Results | retention.Images
+	all = retention.File | retention.Results | retention.Images
 )
 
 // archive is a keeper whose files are a list.
@@ -36,7 +36,7 @@ type archive struct {
 func newArchive(t *testing.T) *archive {
 	a := &archive{t: t}
 	a.Store, a.db = storetest.New(t)
-	a.Files, a.Policy = a, retention.Policy{Files: day, Staging: 2 * day, Reports: 3 * day}
+	a.Files, a.Policy = a, retention.Policy{Files: day, Reports: 3 * day}
 	return a
 }
 
@@ -71,8 +71,7 @@ func (a *archive) after(passed time.Duration) {
 // kept looks at the data itself, not at the marks.
 func (a *archive) kept(imp *imports.Import) (parts retention.Parts) {
 	for part, rows := range map[retention.Parts]string{
-		retention.Staging: "chunks WHERE import_id = $1",
-		retention.Results: "batches WHERE import_id = $1 UNION SELECT FROM sluice.failures WHERE import_id = $1",
+		retention.Results: "batches WHERE import_id = $1 UNION SELECT FROM sluice.failures WHERE import_id = $1 UNION SELECT FROM sluice.chunks WHERE import_id = $1",
 		retention.Images:  "batches WHERE import_id = $1 AND images IS NOT NULL",
 	} {
 		if pgtest.Value[bool](a.t, a.db, "SELECT EXISTS (SELECT FROM sluice."+rows+")", imp.ID) {
@@ -102,7 +101,7 @@ func TestEachPartGoesInItsOwnTime(t *testing.T) {
 	a.after(time.Hour)
 	require.Equal(t, all&^retention.Images, a.kept(imp))
 	a.after(day)
-	require.Equal(t, retention.Staging|retention.Results, a.kept(imp))
+	require.Equal(t, retention.Results, a.kept(imp))
 	require.NoError(t, retention.Needs(t.Context(), a.Store, imp, retention.Results))
 	require.ErrorIs(t, retention.Needs(t.Context(), a.Store, imp, retention.File|retention.Results), cause.FileNotKept.With())
 	a.after(day)
@@ -111,7 +110,7 @@ func TestEachPartGoesInItsOwnTime(t *testing.T) {
 	require.Zero(t, a.kept(imp))
 	require.ErrorIs(t, retention.Needs(t.Context(), a.Store, imp, retention.Results), cause.RowsNotKept.With())
 
-	require.Equal(t, []string{"before-images", "file", "staging", "results"},
+	require.Equal(t, []string{"before-images", "file", "results"},
 		pgtest.Column[string](t, a.db, "SELECT detail FROM sluice.audit WHERE action = 'removed' ORDER BY id"))
 	require.Equal(t, []uuid.UUID{imp.ID}, a.discarded, "once, and never that of %s", open.ID)
 }

@@ -18,8 +18,8 @@ import (
 const DefaultTime = 30 * 24 * time.Hour
 
 // Policy says how long after its end an import keeps each part. Zero means DefaultTime.
-// Before-images stay while the import can be undone, and so do the staging and results that an undo reads.
-type Policy struct{ Files, Staging, Reports time.Duration }
+// Before-images stay while the import can be undone, and so do the results that an undo reads.
+type Policy struct{ Files, Reports time.Duration }
 
 // Files is where uploads are kept.
 type Files interface {
@@ -77,7 +77,6 @@ func (k *Keeper) markDue(ctx context.Context, limit int) error {
 		age   time.Duration
 	}{
 		File:    {"ended_at < now() - $1::interval", cmp.Or(k.Policy.Files, DefaultTime)},
-		Staging: {"ended_at < now() - $1::interval AND " + undoIsOver, cmp.Or(k.Policy.Staging, DefaultTime)},
 		Results: {"ended_at < now() - $1::interval AND " + undoIsOver, cmp.Or(k.Policy.Reports, DefaultTime)},
 		Images:  {"undo_until < now() - $1::interval", 0},
 	} {
