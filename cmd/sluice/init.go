@@ -20,7 +20,7 @@ type initCmd struct {
 	Table        string `arg:"" optional:"" help:"The table, spelled as in SQL. With --from, the name for the new one."`
 	TenantColumn string `placeholder:"COLUMN" help:"The table's column that holds the tenant, if it is not named tenant_id."`
 	From         string `type:"existingfile" placeholder:"FILE" help:"Propose a table and a type for a spreadsheet, and print the SQL."`
-	Sheet        string `placeholder:"NAME" help:"With --from, the sheet to read in place of the first."`
+	Sheet        string `placeholder:"NAME" help:"With --from, the sheet to read in place of the first table."`
 	Encoding     string `placeholder:"NAME" help:"With --from, the encoding of a text file that is not in UTF-8."`
 	Print        bool   `help:"Only print, and leave the types folder alone."`
 

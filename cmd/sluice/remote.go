@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice/sluice/client"
 	"github.com/sluice/sluice/cmd/sluice/console"
+	"github.com/sluice/sluice/internal/terminal"
 	sluicev1 "github.com/sluice/sluice/proto/sluice/v1"
 )
 
@@ -54,11 +55,11 @@ func (r *remote) call(ctx context.Context, work func(*session) error) error {
 	case cause != nil:
 		message = fmt.Sprintf("%s (%s)", cause.GetMessage(), cause.GetCode())
 	}
-	return exitError{exit, errors.New(console.Safe(message))}
+	return exitError{exit, errors.New(terminal.Safe(message))}
 }
 
 func usage(format string, args ...any) error {
-	return exitError{exitUsage, errors.New(console.Safe(fmt.Sprintf(format, args...)))}
+	return exitError{exitUsage, errors.New(terminal.Safe(fmt.Sprintf(format, args...)))}
 }
 
 // print prints a message as JSON, or else calls forPeople.

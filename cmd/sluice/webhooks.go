@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/sluice/sluice/cmd/sluice/console"
 	"github.com/sluice/sluice/internal/quota"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/terminal"
 	"github.com/sluice/sluice/internal/webhook"
 )
 
@@ -36,7 +36,7 @@ func (c *webhooksCmd) Run(ctx context.Context) error {
 			fmt.Println("There are no subscribers. A worker registers those in SLUICE_WEBHOOKS when it starts.")
 		}
 		for _, b := range backlogs {
-			fmt.Println(console.Safe(fmt.Sprintf("%s: %d pending, %d undeliverable  %s", b.Subscriber, b.Pending, b.Undeliverable, b.LastError)))
+			fmt.Println(terminal.Safe(fmt.Sprintf("%s: %d pending, %d undeliverable  %s", b.Subscriber, b.Pending, b.Undeliverable, b.LastError)))
 		}
 		return nil
 	})

@@ -29,14 +29,10 @@ func appendValue(dst []byte, t *catalog.Type, text []byte) []byte {
 			dst = appendValue(dst, t.Element, element)
 		}
 		return append(dst, ']')
-	case t.Kind == catalog.Boolean, t.Kind == catalog.JSON, isNumber(t) && gjson.ValidBytes(text):
+	case t.Kind == catalog.Boolean, t.Kind == catalog.JSON, t.Kind.IsNumber() && gjson.ValidBytes(text):
 		return append(dst, textOf(t, text)...)
 	}
 	return gjson.AppendJSONString(dst, string(textOf(t, text)))
-}
-
-func isNumber(t *catalog.Type) bool {
-	return t.Kind == catalog.Integer || t.Kind == catalog.Numeric || t.Kind == catalog.Float
 }
 
 // textOf spells a value as APIs do, where that is not how PostgreSQL does.
@@ -58,7 +54,7 @@ func appendRemoteID(dst []byte, field *spec.Field, id string) []byte {
 		return append(dst, id...)
 	}
 	text := plain(gjson.Parse(id))
-	if isNumber(&field.Stored.Type) {
+	if field.Stored.Type.Kind.IsNumber() {
 		return appendValue(dst, &field.Stored.Type, []byte(text))
 	}
 	return gjson.AppendJSONString(dst, text)

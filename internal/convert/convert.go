@@ -141,7 +141,7 @@ func (c *column) blame(fault *cause.Cause, cells []sheet.Cell) *cause.Cause {
 	if c.place < 0 || c.place >= len(cells) {
 		return fault.At(c.Name, "")
 	}
-	return fault.At(c.Name, Display(cells[c.place]))
+	return fault.At(c.Name, value.Display(cells[c.place]))
 }
 
 // Rounded counts the values that were rounded because their column allows it.
@@ -152,11 +152,8 @@ func (c *Converter) Rounded() (count int64) {
 	return count
 }
 
-// Display is like the function, but writes a number with the decimal mark of the given field, so
+// Display is like value.Display, but writes a number with the decimal mark of the given field, so
 // that a converter with the same settings reads it back as the same value.
 func (c *Converter) Display(field int, cell sheet.Cell) string {
 	return c.columns[field].reader.Display(cell)
 }
-
-// Display gives a cell as its author saw it, with dates in ISO order and a decimal point.
-func Display(cell sheet.Cell) string { return value.Display(cell) }

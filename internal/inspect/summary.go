@@ -7,12 +7,14 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/layout"
 	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/terminal"
 	"github.com/sluice/sluice/internal/value"
 )
 
@@ -22,7 +24,7 @@ const (
 )
 
 // Summary writes a file's sheets, and the header and first rows of the named sheet or else of
-// the first that holds anything.
+// the first that looks like a table.
 func Summary(ctx context.Context, out io.Writer, file *sheet.File, name string) error {
 	// What an import would ask about is shown as it stands.
 	answers := imports.Answers{Sheet: name, TotalsRow: layout.KeepTotals, MergedCells: layout.BlankMerged}
@@ -34,13 +36,13 @@ func Summary(ctx context.Context, out io.Writer, file *sheet.File, name string) 
 	reading := table.Reading()
 	var text strings.Builder
 	if !file.IsText() {
-		fmt.Fprintf(&text, "Sheets: %s\nShowing: %s\n", sheetList(file), printable(reading.Sheet))
+		fmt.Fprintf(&text, "Sheets: %s\nShowing: %s\n", sheetList(file), terminal.Safe(reading.Sheet))
 	}
-	fmt.Fprintf(&text, "Header: row %d, %d columns\n\n", reading.HeaderRow, len(reading.Headers))
+	fmt.Fprintf(&text, "Header: row %d, %s\n\n", reading.HeaderRow, english.Plural(len(reading.Headers), "column", ""))
 	grid := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprint(grid, "row")
 	for _, header := range reading.Headers {
-		fmt.Fprint(grid, "\t", printable(header))
+		fmt.Fprint(grid, "\t", terminal.Safe(header))
 	}
 	for range sampleRows {
 		row, err := table.Next()
@@ -52,7 +54,7 @@ func Summary(ctx context.Context, out io.Writer, file *sheet.File, name string) 
 		}
 		fmt.Fprint(grid, "\n", row.Number)
 		for _, cell := range row.Cells {
-			fmt.Fprint(grid, "\t", shortened(printable(value.Display(cell))))
+			fmt.Fprint(grid, "\t", shortened(terminal.Safe(value.Display(cell))))
 		}
 		if row.Cause != nil {
 			fmt.Fprint(grid, "\t! ", row.Cause.Sentence(cause.English))
@@ -71,7 +73,7 @@ func sheetList(file *sheet.File) string {
 		if about.Hidden {
 			about.Name += " (hidden)"
 		}
-		names = append(names, printable(about.Name))
+		names = append(names, terminal.Safe(about.Name))
 	}
 	return strings.Join(names, ", ")
 }
@@ -80,7 +82,7 @@ func sheetList(file *sheet.File) string {
 // It reports false for an error that is not the file's fault.
 func Explain(err error) (string, bool) {
 	if why := cause.Of(err); why != nil {
-		return printable(why.Sentence(cause.English)), true
+		return terminal.Safe(why.Sentence(cause.English)), true
 	}
 	asked, ok := errors.AsType[*imports.QuestionsError](err)
 	if !ok {
@@ -88,22 +90,12 @@ func Explain(err error) (string, bool) {
 	}
 	var lines []string
 	for _, question := range asked.Questions {
-		lines = append(lines, printable(question.Cause.Sentence(cause.English)))
+		lines = append(lines, terminal.Safe(question.Cause.Sentence(cause.English)))
 		for _, choice := range question.Choices {
-			lines = append(lines, fmt.Sprintf("  --%s %-14q %s", question.Kind, choice.Value, printable(append(choice.Samples, "")[0])))
+			lines = append(lines, fmt.Sprintf("  --%s %-14q %s", question.Kind, choice.Value, terminal.Safe(append(choice.Samples, "")[0])))
 		}
 	}
 	return strings.Join(lines, "\n"), true
-}
-
-// printable keeps a file's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func shortened(text string) string {

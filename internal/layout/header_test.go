@@ -118,7 +118,7 @@ func TestSheetIsChosenByItsHeader(t *testing.T) {
 	}
 
 	require.Equal(t, "May", of(hidden, tab("Empty"), notes, lookups, tab("Blank form", productHeader), may).requireRows(t, tea).Sheet)
-	require.Equal(t, "Notes", attempt{data: of(hidden, tab("Empty"), notes, may).data}.requireRows(t, "Fill in the code and the name.").Sheet)
+	require.Equal(t, "May", attempt{data: of(hidden, tab("Empty"), notes, may).data}.requireRows(t, tea).Sheet, "with no type, the first table")
 
 	months := of(notes, may, june, hidden)
 	question := months.requireQuestion(t, cause.SheetUnclear, "Notes", "May", "June")

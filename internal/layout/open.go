@@ -3,6 +3,7 @@
 package layout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type Options struct {
 	Mode imports.Mode
 }
 
-// Open finds the table. With no spec it takes the first sheet that holds anything, finds the
+// Open finds the table. With no spec it takes the first sheet that looks like a table, finds the
 // header by its looks and asks nothing about columns. Its errors are those of a sheet.File, and
 // an *imports.QuestionsError can hold any question about the layout.
 func Open(ctx context.Context, file *sheet.File, s *spec.Spec, answers imports.Answers, opts Options) (*Table, error) {
@@ -118,7 +119,7 @@ func (f *finder) chooseSheet(ctx context.Context) (*candidate, error) {
 		}
 	}
 	var summaries []sheetSummary
-	var last *candidate
+	var last, firstShown *candidate
 	for index, about := range sheets {
 		found, err := f.examine(ctx, index)
 		if err != nil && (!about.Hidden || cause.Of(err) == nil) {
@@ -128,12 +129,18 @@ func (f *finder) chooseSheet(ctx context.Context) (*candidate, error) {
 			continue
 		}
 		if last = found; !named && !about.Hidden && len(f.names.fields) == 0 {
-			return found, nil
+			if len(found.mapping.data) > 0 && len(found.header.names) > 1 {
+				return found, nil
+			}
+			firstShown = cmp.Or(firstShown, found)
 		}
 		summaries = append(summaries, sheetSummary{
 			index: index, matched: found.mapping.matchedFields(), fits: found.mapping.fits(), shown: !about.Hidden,
 			hasData: len(found.mapping.data) > 0, samples: found.rows[found.header.main:].shownRows(),
 		})
+	}
+	if firstShown != nil {
+		return firstShown, nil
 	}
 	if len(summaries) == 0 {
 		return nil, cause.FileEmpty.With()

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/engine"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // The headers that a report adds to those of the file.
@@ -100,5 +101,5 @@ func (s *Speller) Text(column int, cell sheet.Cell) string {
 	if field, imported := s.fields[column]; imported {
 		return s.converter.Display(field, cell)
 	}
-	return convert.Display(cell)
+	return value.Display(cell)
 }

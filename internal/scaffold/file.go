@@ -28,7 +28,7 @@ const sampleCells = 2_000_000
 // Proposal is a table and a type that suit a file.
 type Proposal struct{ SQL, Type string }
 
-// FromFile proposes a table of the given name for a sheet, or for the first that holds anything.
+// FromFile proposes a table of the given name for a sheet, or for the first that looks like a table.
 func FromFile(ctx context.Context, file *sheet.File, sheetName, name string) (Proposal, error) {
 	answers := imports.Answers{Sheet: sheetName, TotalsRow: layout.SkipTotals, MergedCells: layout.BlankMerged}
 	table, err := layout.Open(ctx, file, nil, answers, layout.Options{})

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sluice/sluice/internal/cause"
-	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // applyCorrections makes the table's rows follow the attempt's corrections. One for a single cell
@@ -70,7 +70,7 @@ func applyCorrections(a *attempt, t *table) error {
 
 // replacement also knows a long value by the excerpt that its error shows.
 func replacement(replacements map[string]string, cell sheet.Cell) (string, bool) {
-	shown := convert.Display(cell)
+	shown := value.Display(cell)
 	to, found := replacements[plain(shown)]
 	if !found {
 		to, found = replacements[plain(cause.Excerpt(shown))]

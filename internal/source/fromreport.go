@@ -13,11 +13,11 @@ import (
 
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/cause"
-	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/reportform"
 	"github.com/sluice/sluice/internal/sheet"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/value"
 	"github.com/sluice/sluice/internal/workbook"
 )
 
@@ -28,7 +28,7 @@ func textAt(cells []sheet.Cell, column int) string {
 	if column < 0 {
 		return ""
 	}
-	return strings.TrimSpace(convert.Display(cells[column]))
+	return strings.TrimSpace(value.Display(cells[column]))
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }
@@ -97,8 +97,8 @@ func newReportMerge(o *overlay) (func(was, now *row), error) {
 			shown, cell := speller.Text(column, was.Cells[column]), now.Cells[column]
 			mark := strings.Trim(speller.Text(column, sheet.Cell{Kind: sheet.Number, Data: []byte("0.5")}), "05")
 			retyped := !typed && cell.Kind == sheet.Text || cell.Kind == sheet.Number
-			if retyped && !sameCell(cell, was.Cells[column]) && resaved(field.Value.Kind, mark, shown, convert.Display(cell)) {
-				now.Cause = cause.ResavedValue.With("was", cause.Excerpt(shown)).At(field.Name, convert.Display(cell))
+			if retyped && !sameCell(cell, was.Cells[column]) && resaved(field.Value.Kind, mark, shown, value.Display(cell)) {
+				now.Cause = cause.ResavedValue.With("was", cause.Excerpt(shown)).At(field.Name, value.Display(cell))
 			}
 		}
 	}, err

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/pgvalue"
 	"github.com/sluice/sluice/internal/sheet"
 	"github.com/sluice/sluice/internal/spec"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // key is the same for rows that are the same row.
@@ -56,14 +57,14 @@ func caseless(s *spec.Spec, field spec.Field) bool {
 func (k *keyer) of(cells []sheet.Cell, later bool) []byte {
 	k.converter.Row(cells, k.values)
 	k.joined = k.joined[:0]
-	for i, value := range k.values {
+	for i, read := range k.values {
 		switch {
-		case value == nil:
-			k.joined = appendBytes(append(k.joined, 0), bytes.TrimSpace([]byte(convert.Display(cells[k.columns[i]]))))
+		case read == nil:
+			k.joined = appendBytes(append(k.joined, 0), bytes.TrimSpace([]byte(value.Display(cells[k.columns[i]]))))
 		case k.caseless[i]:
-			k.joined = appendBytes(append(k.joined, 1), bytes.ToLower(value))
+			k.joined = appendBytes(append(k.joined, 1), bytes.ToLower(read))
 		default:
-			k.joined = pgvalue.AppendKey(append(k.joined, 1), &k.fields[i].Value, value)
+			k.joined = pgvalue.AppendKey(append(k.joined, 1), &k.fields[i].Value, read)
 		}
 	}
 	sum := sha256.Sum256(k.joined)

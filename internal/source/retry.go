@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"github.com/sluice/sluice/internal/cause"
-	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/engine"
 	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/ledger"
 	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/value"
 )
 
 // retry is the source of a retry: the rows that have not succeeded, under their first numbers,
@@ -124,7 +124,7 @@ func (r *retryRows) Next() (*sheet.Row, error) {
 	case r.nextTaken != nil && r.nextTaken.Number == row.Number:
 		frozen := r.attempt.Spec
 		row.Cause = cause.DuplicateKey.With("other_row", string(r.nextTaken.Cells[0].Data)).
-			At(frozen.KeyName(), convert.Display(row.Cells[r.reading.Columns[frozen.Fields[0].Name]]))
+			At(frozen.KeyName(), value.Display(row.Cells[r.reading.Columns[frozen.Fields[0].Name]]))
 		r.nextTaken, err = r.taken.next()
 	}
 	return &row.Row, err

@@ -16,8 +16,8 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sluice/sluice/internal/convert"
 	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/value"
 )
 
 const (
@@ -196,7 +196,7 @@ func (w *Writer) value(cell sheet.Cell) any {
 		}
 	default:
 	}
-	if text := convert.Display(cell); text != "" && Fits(text) {
+	if text := value.Display(cell); text != "" && Fits(text) {
 		return excelize.Cell{StyleID: w.style(TextFormat), Value: text}
 	}
 	return nil

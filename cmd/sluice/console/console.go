@@ -1,5 +1,5 @@
 // Package console shows imports to a person at a terminal. All text from files, users and the API
-// passes through Safe.
+// passes through terminal.Safe.
 package console
 
 import (
@@ -9,15 +9,15 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-isatty"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/sluice/sluice/internal/terminal"
 )
 
 // Console writes to one stream.
@@ -37,24 +37,6 @@ func IsTerminal(w io.Writer) bool {
 	return ok && isatty.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb"
 }
 
-// steers reports whether a terminal would obey r rather than show it.
-func steers(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// Safe spells out the characters that a terminal would obey.
-func Safe(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if steers(r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
 var plainWord = regexp.MustCompile(`^[\pL\pN_.,:/=@+-]+$`)
 
 // quote makes text one word for a shell.
@@ -62,8 +44,8 @@ func quote(text string) string {
 	switch {
 	case plainWord.MatchString(text):
 		return text
-	case strings.ContainsFunc(text, steers):
-		return "$'" + Safe(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text)) + "'"
+	case strings.ContainsFunc(text, terminal.Steers):
+		return "$'" + terminal.Safe(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text)) + "'"
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
@@ -80,7 +62,7 @@ func (c *Console) JSON(message proto.Message) error {
 		return err
 	}
 	for _, r := range indented.String() {
-		if r != '\n' && steers(r) {
+		if r != '\n' && terminal.Steers(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
@@ -105,7 +87,7 @@ const (
 )
 
 func (c *Console) styled(s style, format string, args ...any) {
-	line := Safe(fmt.Sprintf(format, args...))
+	line := terminal.Safe(fmt.Sprintf(format, args...))
 	if c.colour && s != plain {
 		line = "\x1b[" + string(s) + "m" + line + "\x1b[0m"
 	}
@@ -118,7 +100,7 @@ func (c *Console) table(indent string, rows [][]string) {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = Safe(cell)
+			cells[i] = terminal.Safe(cell)
 		}
 		_, _ = fmt.Fprintln(w, indent+strings.Join(cells, "\t"))
 	}

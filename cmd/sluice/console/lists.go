@@ -64,7 +64,7 @@ func groupRows(groups []*sluicev1.ErrorGroup) (rows [][]string) {
 	for _, group := range groups {
 		message := group.GetExample().GetMessage()
 		if group.GetCount() > 1 {
-			message = "The first: " + message
+			message = "For example: " + message
 		}
 		rows = append(rows, []string{figure(group.GetCount()), group.GetExample().GetColumn(), message})
 	}

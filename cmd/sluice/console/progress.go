@@ -9,6 +9,7 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"github.com/sluice/sluice/internal/terminal"
 	sluicev1 "github.com/sluice/sluice/proto/sluice/v1"
 )
 
@@ -88,7 +89,7 @@ func (p *Progress) Note(text string) {
 	if p.bars != nil {
 		out = p.bars
 	}
-	_, _ = fmt.Fprintln(out, Safe(text))
+	_, _ = fmt.Fprintln(out, terminal.Safe(text))
 }
 
 // Close wipes the bars.
