@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/change"
 	"github.com/sluice/sluice/internal/engine"
@@ -128,14 +129,21 @@ func (w *work) adoptResults(ctx context.Context) error {
 	return nil
 }
 
-// itemKey tells rows without a key by their file and number, which a retry keeps.
+// itemKey tells rows without a key by their file and number, which a retry keeps. Keys that differ
+// only at their ends get the same first bytes, so that a batch touches few pages of the items' index.
 func (w *work) itemKey(key [][]byte, row int64) hash {
 	w.scratch = append(w.scratch[:0], w.scope...)
 	if key == nil {
 		w.scratch = binary.BigEndian.AppendUint64(append(w.scratch, w.family[0].ID[:]...), uint64(row))
 	}
 	w.scratch = w.appendKey(w.scratch, key)
-	return hashOf(w.scratch)
+	end := len("99\x00")
+	if key == nil || w.spec.Fields[len(key)-1].Value.Kind == catalog.Integer {
+		end = 1
+	}
+	whole, stem := hashOf(w.scratch), hashOf(w.scratch[:len(w.scratch)-end])
+	copy(whole[:4], stem[:])
+	return whole
 }
 
 func (w *work) position(r *row) int64 { return w.batch.Position + int64(r.index) }

@@ -128,12 +128,15 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *API) serve(requests []Request) (responses []response, drop bool) {
+	bodies := make([]map[string]any, len(requests))
+	for i, r := range requests {
+		_ = json.Unmarshal(r.Body, &bodies[i]) // A look-up has no body.
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	responses = []response{}
-	for _, r := range requests {
-		var fields map[string]any
-		_ = json.Unmarshal(r.Body, &fields) // A look-up has no body.
+	for i, r := range requests {
+		fields := bodies[i]
 		if r.Code, _ = fields["code"].(string); !r.Writes() {
 			_, query, _ := strings.Cut(r.URL, "?")
 			values, _ := url.ParseQuery(query)
