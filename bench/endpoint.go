@@ -15,10 +15,10 @@ import (
 	"github.com/sluice/sluice/internal/workload"
 )
 
-// callsAtOnce is an endpoint's default concurrency.
-const callsAtOnce = 4
+// An endpoint's defaults for concurrency and max_unanswered.
+const callsAtOnce, usualRound = 4, 1000
 
-const endpointType = `endpoint: {url: %s/$batch, path: /items, properties: {external_id: code}, concurrency: %d}
+const endpointType = `endpoint: {url: %s/$batch, path: /items, properties: {external_id: code}, concurrency: %d, max_unanswered: %d}
 tenants: [default]
 key: [external_id]
 modes: [insert]
@@ -36,25 +36,26 @@ columns:
 
 func (b *bench) endpointCases() []benchCase {
 	file := source{"", "delivered.csv", workload.Customers{Rows: b.Rows / 10}}
-	against := func(loops int, latency time.Duration) planner {
-		return b.with(file, func(in input) plan { return b.endpointPlan(in, loops, latency) })
+	against := func(loops, round int, latency time.Duration) planner {
+		return b.with(file, func(in input) plan { return b.endpointPlan(in, loops, round, latency) })
 	}
 	return []benchCase{
-		{name: "endpoint", title: short(file.Rows) + " rows to a batch API in memory (the peer is a loop that only posts the same batches)", plan: against(1, 0)},
-		{name: "endpoint-loops", title: "the same, against four such loops at once", plan: against(callsAtOnce, 0)},
-		{name: "endpoint-5ms", title: "the same, when each call takes 5 ms longer", plan: against(callsAtOnce, 5*time.Millisecond)},
+		{name: "endpoint", title: short(file.Rows) + " rows to a batch API in memory (the peer is a loop that only posts the same batches)", plan: against(1, usualRound, 0)},
+		{name: "endpoint-8000", title: "the same, with max_unanswered: 8000", plan: against(1, 8000, 0)},
+		{name: "endpoint-loops", title: "the defaults, against four such loops at once", plan: against(callsAtOnce, usualRound, 0)},
+		{name: "endpoint-5ms", title: "the same, when each call takes 5 ms longer", plan: against(callsAtOnce, usualRound, 5*time.Millisecond)},
 	}
 }
 
 // endpointPlan has the peer post the very bytes that Sluice did, so it reads, encodes and records nothing.
-func (b *bench) endpointPlan(in input, loops int, latency time.Duration) plan {
+func (b *bench) endpointPlan(in input, loops, round int, latency time.Duration) plan {
 	var batches [][]byte
 	return plan{
 		reset: inOrder(b.emptyTable, b.sql("TRUNCATE sluice.items")),
 		sluice: func(ctx context.Context) (time.Duration, error) {
 			api := startEndpoint(latency)
 			defer api.Close()
-			if err := b.AddType("delivered", fmt.Sprintf(endpointType, api.URL, callsAtOnce)); err != nil {
+			if err := b.AddType("delivered", fmt.Sprintf(endpointType, api.URL, callsAtOnce, round)); err != nil {
 				return 0, err
 			}
 			took, err := b.checked(task{File: in.path, Type: "delivered"}, in, inserted, new(string))(ctx)

@@ -125,6 +125,6 @@ func (w *work) pace(sent int, took time.Duration, fruitful, costly bool) {
 	} else if took > roundTime {
 		p.Pace = fits
 	} else {
-		p.Pace = min(max(p.Pace, min(fits, 4*sent)), batchRows)
+		p.Pace = min(max(p.Pace, min(fits, 4*sent)), w.batchRows())
 	}
 }

@@ -51,6 +51,7 @@ func (d *destination) Apply(ctx context.Context, b *engine.Batch, entry engine.E
 	if due = slices.DeleteFunc(due, func(r *row) bool { return r.next != send }); len(due) == 0 {
 		return w.conclude(ctx, entry, nil, nil, nil)
 	}
+	d.gatherAhead(ctx, b)
 	return w.sendRound(ctx, entry, due)
 }
 

@@ -91,7 +91,7 @@ func (c *client) post(ctx context.Context, deadline time.Time, all requests) ([]
 }
 
 func (r requests) envelope(start, end int) []byte {
-	body := append(make([]byte, 0, 256*(end-start)), `{"requests":[`...)
+	body := append(make([]byte, 0, 384*(end-start)), `{"requests":[`...)
 	for i := start; i < end; i++ {
 		body = append(r.write(body, i), ',')
 	}

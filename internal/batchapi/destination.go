@@ -26,11 +26,6 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-// batchRows is the size of the engine's batches. It must not change while an import runs, because
-// an unfinished batch is known by its position alone. It equals the default of max_unanswered, so
-// that a quick API takes a batch in one round.
-const batchRows = 1000
-
 // Bucket keeps what must outlive a restore of the database.
 type Bucket interface {
 	Download(ctx context.Context, key string, w io.Writer) error
@@ -62,6 +57,8 @@ type destination struct {
 	scope []byte
 	// skew is how far the database's clock, which all workers share, is ahead of this machine's.
 	skew time.Duration
+
+	ahead *lookahead
 
 	// These are set by resume.
 	client *client
@@ -107,9 +104,13 @@ func (d *destination) inFamily(id uuid.UUID) bool {
 	return slices.ContainsFunc(d.family, func(imp *imports.Import) bool { return imp.ID == id })
 }
 
+// batchRows is the size of the engine's batches. It must not change while an import runs, because
+// an unfinished batch is known by its position alone. A quick API takes a batch in one round.
+func (d *destination) batchRows() int { return max(d.endpoint.MaxUnanswered, 1000) }
+
 // Traits implements engine.Destination.
 func (d *destination) Traits() engine.Traits {
-	return engine.Traits{Keyed: d.spec.KeyCount() > 0, Handle: []string{importtype.RemoteID}, MaxBatch: batchRows, FixedBatch: true}
+	return engine.Traits{Keyed: d.spec.KeyCount() > 0, Handle: []string{importtype.RemoteID}, MaxBatch: d.batchRows(), FixedBatch: true}
 }
 
 // Key implements engine.Destination.

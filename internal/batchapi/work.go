@@ -66,19 +66,35 @@ type wanted struct {
 }
 
 // load finds what is known of a batch: from earlier turns at it, and of its items.
-func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (*work, error) {
-	w := &work{destination: d, batch: b, progress: p, items: make(items, len(b.Changes)), sightings: map[*item]sighting{}}
-	if p.Unfinished {
+func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (w *work, err error) {
+	if w = d.takeAhead(b); w == nil {
+		if w, err = d.gather(ctx, b.Changes); err != nil {
+			return nil, err
+		}
+	}
+	if w.batch, w.progress = b, p; p.Unfinished {
 		if err := w.adoptResults(ctx); err != nil {
 			return nil, err
 		}
 	}
-	rows := make([]row, len(b.Changes))
-	for i := range b.Changes {
-		r := &rows[i]
-		r.Change, r.result, r.index = &b.Changes[i], &b.Results[i], i
+	w.rows = slices.DeleteFunc(w.rows, func(r *row) bool {
+		r.result = &b.Results[r.index]
 		// After a restore, a row that is blocked now may have been sent while it was not.
-		if !r.result.Pending() && (r.result.Outcome != imports.Blocked || d.mark.Gap == nil) {
+		if r.result.Outcome == imports.Blocked && d.mark.Gap != nil {
+			w.suspectBlocked(r)
+		}
+		return !r.result.Pending()
+	})
+	return w, nil
+}
+
+// gather reads the changes' items, and meanwhile encodes the changes that refer to none.
+func (d *destination) gather(ctx context.Context, changes []change.Change) (*work, error) {
+	w := &work{destination: d, items: make(items, len(changes)), sightings: map[*item]sighting{}}
+	rows := make([]row, len(changes))
+	for i := range changes {
+		r := &rows[i]
+		if r.Change, r.index = &changes[i], i; r.Outcome != imports.NotAttempted && r.Outcome != imports.Blocked {
 			continue
 		}
 		w.rows, r.item = append(w.rows, r), w.items.add(w.itemKey(d.keyValues(r.Change), r.Row))
@@ -94,21 +110,11 @@ func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (*
 	var loading errgroup.Group
 	loading.Go(func() error { return w.items.load(ctx, d.Store.Pool()) })
 	for _, r := range w.rows {
-		if r.referred == nil && r.result.Pending() {
+		if r.referred == nil {
 			w.encode(r)
 		}
 	}
-	if err := loading.Wait(); err != nil {
-		return nil, err
-	}
-	w.rows = slices.DeleteFunc(w.rows, func(r *row) bool {
-		if r.result.Pending() {
-			return false
-		}
-		w.suspectBlocked(r)
-		return true
-	})
-	return w, nil
+	return w, loading.Wait()
 }
 
 // adoptResults keeps what earlier turns decided. What they left unknown is classified again, unless it is held.

@@ -60,6 +60,8 @@ type Batch struct {
 	Position int64
 	// Changes must not be modified.
 	Changes []change.Change
+	// Following are the changes after these, as far as they are at hand. They stay valid until they have been given in a batch.
+	Following []change.Change
 	// Results has one for each change. Those that are not pending are already decided.
 	Results []change.Result
 	// Seen holds, for an approved import, the version of each row that its preview met.

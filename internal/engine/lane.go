@@ -71,16 +71,16 @@ func (l *lane) step(ctx context.Context) error {
 			break
 		}
 	}
-	changes = changes[:size]
-	if err := l.prepare(ctx, changes); err != nil {
+	if err := l.prepare(ctx, changes[:size]); err != nil {
 		return err
 	}
+	l.batch.Following = changes[size:]
 	took, err := l.timedRun(ctx)
 	if refusal, refused := errors.AsType[*RefusalError](err); refused {
 		if !l.sizer.refused(l.Cursor, size, refusal.Racy) {
 			return nil
 		}
-		if err := l.prepare(ctx, changes); err != nil {
+		if err := l.prepare(ctx, changes[:size]); err != nil {
 			return err
 		}
 		refusal.Blame(&changes[0], &l.batch.Results[0])

@@ -20,7 +20,7 @@ func (s *session) canCopy(rows []*row, columns []int) bool {
 }
 
 func (s *session) copy(ctx context.Context, rows []*row, columns []int) (int64, error) {
-	stream := &copyStream{rows: rows, columns: columns, buffer: append(s.memory.copy[:0], copyHeader...)}
+	stream := &copyStream{rows: rows, columns: columns, buffer: append(s.memory.copy[:0], pgvalue.CopyHeader...)}
 	for _, c := range columns {
 		stream.encoders = append(stream.encoders, pgvalue.EncoderFor(&s.columns[c].Type))
 	}
@@ -28,8 +28,6 @@ func (s *session) copy(ctx context.Context, rows []*row, columns []int) (int64, 
 	s.memory.copy = stream.buffer
 	return tag.RowsAffected(), err
 }
-
-const copyHeader = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 
 // copyStream encodes rows as they are read, so that PostgreSQL works on the first while Go is at the next.
 type copyStream struct {
@@ -55,7 +53,7 @@ func (c *copyStream) Read(p []byte) (int, error) {
 func (c *copyStream) encode(r *row) {
 	out := binary.BigEndian.AppendUint16(c.buffer, uint16(len(c.columns)))
 	for i, column := range c.columns {
-		out = binary.BigEndian.AppendUint32(out, nullLength)
+		out = pgvalue.AppendNull(out)
 		if value, start := r.write[column], len(out); change.Given(value) {
 			out = c.encoders[i](out, value)
 			binary.BigEndian.PutUint32(out[start-4:], uint32(len(out)-start))

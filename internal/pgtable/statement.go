@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/change"
+	"github.com/sluice/sluice/internal/pgvalue"
 )
 
 // params are the values of a statement. Users' text reaches PostgreSQL in no other way.
@@ -42,15 +43,13 @@ func (p *params) array(length int, at func(i int) []byte) string {
 	}
 	for i := range length {
 		if value := at(i); change.Given(value) {
-			array = append(binary.BigEndian.AppendUint32(array, uint32(len(value))), value...)
+			array = pgvalue.AppendField(array, value)
 		} else {
-			array = binary.BigEndian.AppendUint32(array, nullLength)
+			array = pgvalue.AppendNull(array)
 		}
 	}
 	return p.add(pgtype.TextArrayOID, pgtype.BinaryFormatCode, array)
 }
-
-const nullLength = 1<<32 - 1
 
 // input is a relation of parameters, with one row for each change. Its names cannot be a table's by accident.
 type input struct {

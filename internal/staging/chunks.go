@@ -10,7 +10,8 @@ import (
 
 // A chunk ends at whichever limit it reaches first. No batch is larger than its chunk.
 const (
-	ChunkChanges = 8192
+	// ChunkChanges is round, so that batches of a fixed size leave no sliver.
+	ChunkChanges = 8000
 	chunkBytes   = 1 << 20
 	// chunksInFlight lets one chunk fill while others are compressed, stored, or wait for their commit.
 	chunksInFlight = 5
