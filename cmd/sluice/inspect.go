@@ -14,7 +14,7 @@ import (
 type inspectCmd struct {
 	File     string `arg:"" type:"existingfile" help:"A workbook or a text file."`
 	Cells    bool   `help:"Print every row as a line of JSON, with the values as they are stored."`
-	Sheet    string `placeholder:"NAME" help:"The sheet to show, in place of the first table."`
+	Sheet    string `placeholder:"NAME" help:"The sheet to show, in place of the first table, or with --cells the first sheet."`
 	Encoding string `placeholder:"NAME" help:"The encoding of a text file that is not in UTF-8, such as windows-1252."`
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/cause"
 	"github.com/sluice/sluice/internal/imports"
+	"github.com/sluice/sluice/internal/importtype"
 )
 
 const (
@@ -101,13 +102,17 @@ func (w *work) roundSize() int {
 	if w.progress.Strikes > 0 {
 		size = e.BatchSize
 	}
-	if e.Rate > 0 {
-		size = min(size, e.Rate, max(e.Rate/10, e.BatchSize))
-	}
-	if size = min(size, e.MaxUnanswered); size > e.BatchSize {
+	if size = min(size, largestRound(e)); size > e.BatchSize {
 		size -= size % e.BatchSize
 	}
 	return size
+}
+
+func largestRound(e *importtype.Endpoint) int {
+	if e.Rate == 0 {
+		return e.MaxUnanswered
+	}
+	return min(e.MaxUnanswered, e.Rate, max(e.Rate/10, e.BatchSize))
 }
 
 func (w *work) pace(sent int, took time.Duration, fruitful, costly bool) {

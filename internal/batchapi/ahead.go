@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/engine"
+	"github.com/sluice/sluice/internal/imports"
 	"github.com/sluice/sluice/internal/spec"
 )
 
@@ -27,7 +28,7 @@ func (d *destination) gatherAhead(ctx context.Context, b *engine.Batch) {
 	d.ahead = &lookahead{b.Position + int64(len(b.Changes)), len(next), gathered}
 	go func() {
 		defer close(gathered)
-		if w, err := d.gather(ctx, next); err == nil {
+		if w, err := d.gather(ctx, next, func(i int) bool { return next[i].Outcome == imports.NotAttempted }); err == nil {
 			gathered <- w
 		}
 	}()

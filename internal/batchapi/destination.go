@@ -105,8 +105,9 @@ func (d *destination) inFamily(id uuid.UUID) bool {
 }
 
 // batchRows is the size of the engine's batches. It must not change while an import runs, because
-// an unfinished batch is known by its position alone. A quick API takes a batch in one round.
-func (d *destination) batchRows() int { return max(d.endpoint.MaxUnanswered, 1000) }
+// an unfinished batch is known by its position alone. Each round records its whole batch, so a
+// batch is no larger than the largest round, unless that is small.
+func (d *destination) batchRows() int { return max(largestRound(d.endpoint), 1000) }
 
 // Traits implements engine.Destination.
 func (d *destination) Traits() engine.Traits {

@@ -67,20 +67,21 @@ type wanted struct {
 
 // load finds what is known of a batch: from earlier turns at it, and of its items.
 func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (w *work, err error) {
+	if p.Unfinished {
+		if err := d.adoptResults(ctx, b, p); err != nil {
+			return nil, err
+		}
+	}
+	// After a restore, a row that is blocked now may have been sent while it was not.
+	suspect := func(i int) bool { return b.Results[i].Outcome == imports.Blocked && d.mark.Gap != nil }
 	if w = d.takeAhead(b); w == nil {
-		if w, err = d.gather(ctx, b.Changes); err != nil {
+		if w, err = d.gather(ctx, b.Changes, func(i int) bool { return b.Results[i].Pending() || suspect(i) }); err != nil {
 			return nil, err
 		}
 	}
-	if w.batch, w.progress = b, p; p.Unfinished {
-		if err := w.adoptResults(ctx); err != nil {
-			return nil, err
-		}
-	}
+	w.batch, w.progress = b, p
 	w.rows = slices.DeleteFunc(w.rows, func(r *row) bool {
-		r.result = &b.Results[r.index]
-		// After a restore, a row that is blocked now may have been sent while it was not.
-		if r.result.Outcome == imports.Blocked && d.mark.Gap != nil {
+		if r.result = &b.Results[r.index]; suspect(r.index) {
 			w.suspectBlocked(r)
 		}
 		return !r.result.Pending()
@@ -88,13 +89,13 @@ func (d *destination) load(ctx context.Context, b *engine.Batch, p *progress) (w
 	return w, nil
 }
 
-// gather reads the changes' items, and meanwhile encodes the changes that refer to none.
-func (d *destination) gather(ctx context.Context, changes []change.Change) (*work, error) {
+// gather reads the items of some changes, and meanwhile encodes those that refer to no other.
+func (d *destination) gather(ctx context.Context, changes []change.Change, needed func(i int) bool) (*work, error) {
 	w := &work{destination: d, items: make(items, len(changes)), sightings: map[*item]sighting{}}
 	rows := make([]row, len(changes))
 	for i := range changes {
 		r := &rows[i]
-		if r.Change, r.index = &changes[i], i; r.Outcome != imports.NotAttempted && r.Outcome != imports.Blocked {
+		if r.Change, r.index = &changes[i], i; !needed(i) {
 			continue
 		}
 		w.rows, r.item = append(w.rows, r), w.items.add(w.itemKey(d.keyValues(r.Change), r.Row))
@@ -118,9 +119,8 @@ func (d *destination) gather(ctx context.Context, changes []change.Change) (*wor
 }
 
 // adoptResults keeps what earlier turns decided. What they left unknown is classified again, unless it is held.
-func (w *work) adoptResults(ctx context.Context) error {
-	b := w.batch
-	recorded, err := ledger.Read(ctx, w.Store.Pool(), store.BatchQuery{ImportID: w.imp.ID, Pass: imports.ApplyPass, Position: b.Position})
+func (d *destination) adoptResults(ctx context.Context, b *engine.Batch, p *progress) error {
+	recorded, err := ledger.Read(ctx, d.Store.Pool(), store.BatchQuery{ImportID: d.imp.ID, Pass: imports.ApplyPass, Position: b.Position})
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (w *work) adoptResults(ctx context.Context) error {
 		return store.ErrStagingGone
 	}
 	for i, result := range recorded.Results {
-		if b.Results[i].Pending() && (result.Outcome != imports.Unknown || w.progress.Tries[result.Row].Held) {
+		if b.Results[i].Pending() && (result.Outcome != imports.Unknown || p.Tries[result.Row].Held) {
 			b.Results[i] = result
 		}
 	}
