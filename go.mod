@@ -29,6 +29,7 @@ require (
 	github.com/jhump/protoreflect/v2 v2.0.1
 	github.com/klauspost/compress v1.21.0
 	github.com/mattn/go-isatty v0.0.24
+	github.com/minio/minlz v1.2.4
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/prometheus/client_golang v1.25.0
 	github.com/rs/cors v1.11.1

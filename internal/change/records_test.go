@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,4 +53,16 @@ func TestALaterFormatIsNotReadAsCorrupt(t *testing.T) {
 	block[0]++
 	_, err := Decompress(nil, block)
 	require.ErrorContains(t, err, "later release")
+}
+
+func TestABlockHoldsMoreThanOnePartAndKnowsWhenItIsCut(t *testing.T) {
+	records := bytes.Repeat([]byte("a record of 21 bytes."), 1<<20)
+	block := Compress(nil, records)
+	back, err := Decompress([]byte("reused"), block)
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(records, back))
+	for _, cut := range []int{3, len(block) - 1} {
+		_, err = Decompress(nil, block[:cut])
+		require.ErrorIs(t, err, ErrCorrupt)
+	}
 }

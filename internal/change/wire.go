@@ -4,13 +4,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 
 	"github.com/sluice/sluice/internal/cause"
 )
 
-// A block is the format's version and then, compressed with S2, records of unsigned varints and values.
+// A block is the format's version and then records of unsigned varints and values, compressed with
+// MinLZ. That takes 8 MiB at a time, so they are in parts, each after its length in four bytes.
 const formatVersion = 1
 
 // ErrCorrupt means that stored bytes are not what was written.
@@ -18,12 +20,13 @@ var ErrCorrupt = errors.New("a stored block is corrupt")
 
 // Compress makes a block of records, reusing dst.
 func Compress(dst, records []byte) []byte {
-	if size := 1 + s2.MaxEncodedLen(len(records)); cap(dst) < size {
-		dst = make([]byte, size+size/8)
+	dst = append(dst[:0], formatVersion)
+	for part := range slices.Chunk(records, minlz.MaxBlockSize) {
+		start := len(dst)
+		dst, _ = minlz.AppendEncoded(append(dst, 0, 0, 0, 0), part, minlz.LevelFastest) // Only a larger part or an unknown level fails.
+		binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	}
-	dst = dst[:cap(dst)]
-	dst[0] = formatVersion
-	return dst[:1+len(s2.Encode(dst[1:], records))]
+	return dst
 }
 
 // Decompress returns a block's records, reusing dst.
@@ -34,9 +37,20 @@ func Decompress(dst, block []byte) ([]byte, error) {
 	if block[0] != formatVersion {
 		return nil, fmt.Errorf("a block has format %d, which a later release wrote", block[0])
 	}
-	records, err := s2.Decode(dst[:cap(dst)], block[1:])
-	if err != nil {
-		return nil, ErrCorrupt
+	records := dst[:0]
+	for rest := block[1:]; len(rest) > 0; {
+		if len(rest) < 4 {
+			return nil, ErrCorrupt
+		}
+		end := 4 + int(binary.BigEndian.Uint32(rest))
+		if end > len(rest) {
+			return nil, ErrCorrupt
+		}
+		var err error
+		if records, err = minlz.AppendDecoded(records, rest[4:end]); err != nil {
+			return nil, ErrCorrupt
+		}
+		rest = rest[end:]
 	}
 	return records, nil
 }
