@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/sluice/sluice/internal/cause"
@@ -99,11 +98,8 @@ func (p *parse) stageRows(ctx context.Context, rows Rows, converter *convert.Con
 		}
 	}
 	var c change.Change
-	for {
-		row, err := rows.Next()
-		if errors.Is(err, io.EOF) {
-			return converter.Finish()
-		} else if err != nil {
+	for row, err := range sheet.ReadAhead(rows.Next) {
+		if err != nil {
 			return err
 		}
 		c = convertRow(converter, row, values)
@@ -122,6 +118,7 @@ func (p *parse) stageRows(ctx context.Context, rows Rows, converter *convert.Con
 			return err
 		}
 	}
+	return converter.Finish()
 }
 
 func convertRow(converter *convert.Converter, row *sheet.Row, values [][]byte) change.Change {
