@@ -153,14 +153,20 @@ func (d *Decoder) value() []byte {
 }
 
 func (d *Decoder) values() [][]byte {
-	start := len(d.slab)
-	for range d.count() {
-		d.slab = append(d.slab, d.value())
-	}
-	if start == len(d.slab) {
+	count := d.count()
+	if count == 0 {
 		return nil
 	}
-	return d.slab[start:len(d.slab):len(d.slab)]
+	if len(d.slab)+count > cap(d.slab) { // Earlier values keep the old slab, so nothing is copied.
+		d.slab = make([][]byte, 0, max(2*cap(d.slab), count))
+	}
+	start := len(d.slab)
+	d.slab = d.slab[:start+count]
+	values := d.slab[start : start+count : start+count]
+	for i := range values {
+		values[i] = d.value()
+	}
+	return values
 }
 
 func (d *Decoder) causes() (causes []*cause.Cause) {

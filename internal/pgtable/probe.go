@@ -72,6 +72,9 @@ func (s *session) imaged() (columns []int) {
 // found takes a row of xmin and the columns.
 func (s *session) found(r *row, columns []int, row [][]byte) {
 	r.result.Found = change.Version(number(row[0]))
+	if !r.wasFound {
+		r.stored, r.wasFound = s.memory.take(len(s.columns)), true
+	}
 	for i, c := range columns {
 		r.stored[c] = s.memory.keep(row[1+i])
 	}
@@ -147,13 +150,13 @@ type keyedRow struct {
 }
 
 func (s *session) sortKeys(rows []*row, c int) []keyedRow {
-	keys, all := make([]keyedRow, len(rows)), s.memory.keys[:0]
+	keys, all := slices.Grow(s.memory.sorted[:0], len(rows))[:len(rows)], s.memory.keys[:0]
 	for i, r := range rows {
 		start := len(all)
 		all = pgvalue.AppendKey(all, &s.columns[c].Type, r.given[c])
 		keys[i] = keyedRow{all[start:], r}
 	}
-	s.memory.keys = all
+	s.memory.keys, s.memory.sorted = all, keys
 	slices.SortFunc(keys, func(a, b keyedRow) int { return bytes.Compare(a.key, b.key) })
 	return keys
 }

@@ -22,7 +22,9 @@ type row struct {
 	// given holds the change's values as the table would store them. stored is the row that it
 	// matched, if result.Found is set. write holds what is to be written.
 	given, stored, write [][]byte
-	action               action
+	// wasFound is set once stored is the row's own, and no longer the memory's blank.
+	wasFound bool
+	action   action
 	// awaited lists the references to rows that a plan has not really inserted.
 	awaited []int
 }
@@ -42,6 +44,9 @@ func (r *row) exists() bool { return r.result.Found != 0 }
 type memory struct {
 	rows   []row
 	values [][]byte
+	// blank stands for the stored row of all changes that have not found one.
+	blank  [][]byte
+	sorted []keyedRow
 	cells  []change.Cell
 	text   []byte
 	keys   []byte
@@ -65,22 +70,22 @@ func (m *memory) keep(value []byte) []byte {
 func (m *memory) take(count int) [][]byte {
 	start := len(m.values)
 	m.values = m.values[:start+count]
+	clear(m.values[start:])
 	return m.values[start : start+count : start+count]
 }
 
 // pending starts a batch, and returns its undecided changes.
 func (t *Table) pending(b *engine.Batch) []*row {
 	m, width := &t.memory, len(t.columns)
-	need := len(b.Changes) * (3*width + len(t.handle))
-	m.values = slices.Grow(m.values[:0], need)
-	clear(m.values[:need])
+	m.values = slices.Grow(m.values[:0], width+len(b.Changes)*(3*width+len(t.handle)))
+	m.blank = m.take(width)
 	m.rows, m.cells, m.text = slices.Grow(m.rows[:0], len(b.Changes)), m.cells[:0], m.text[:0]
 	rows := make([]*row, 0, len(b.Changes))
 	for i := range b.Changes {
 		if !b.Results[i].Pending() {
 			continue
 		}
-		m.rows = append(m.rows, row{Change: &b.Changes[i], result: &b.Results[i], index: i, given: m.take(width), stored: m.take(width), write: m.take(width)})
+		m.rows = append(m.rows, row{Change: &b.Changes[i], result: &b.Results[i], index: i, given: m.take(width), stored: m.blank, write: m.take(width)})
 		r := &m.rows[len(m.rows)-1]
 		copy(r.given, r.Values)
 		if r.approved = len(b.Seen) > 0; r.approved {
@@ -91,13 +96,15 @@ func (t *Table) pending(b *engine.Batch) []*row {
 	return rows
 }
 
+// those returns rows itself if all are wanted, so its result must not be modified.
 func those(rows []*row, wanted func(*row) bool) []*row {
-	var picked []*row
-	for i, r := range rows {
+	first := slices.IndexFunc(rows, func(r *row) bool { return !wanted(r) })
+	if first < 0 {
+		return rows
+	}
+	picked := slices.Clip(rows[:first])
+	for _, r := range rows[first+1:] {
 		if wanted(r) {
-			if picked == nil {
-				picked = make([]*row, 0, len(rows)-i)
-			}
 			picked = append(picked, r)
 		}
 	}

@@ -2,6 +2,7 @@ package staging
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -45,6 +46,7 @@ func (w *chunkWriter) add(record []byte) error {
 	}
 	w.store()
 	w.filling = <-w.free
+	w.filling.records = slices.Grow(w.filling.records, chunkBytes+chunkBytes/8) // There is more than one chunk, so it will fill.
 	return context.Cause(w.ctx)
 }
 

@@ -6,6 +6,7 @@ package staging
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -213,7 +214,10 @@ func (s *Stager) Close() {
 func decodeAll(decoder *change.Decoder, changes []change.Change, records []byte) []change.Change {
 	changes = changes[:0]
 	for decoder.Reset(records); decoder.More(); {
-		changes = append(changes, change.Change{})
+		if len(changes) == cap(changes) {
+			changes = slices.Grow(changes, max(3*len(changes), 8))
+		}
+		changes = changes[:len(changes)+1]
 		decoder.Change(&changes[len(changes)-1])
 	}
 	return changes

@@ -1,21 +1,35 @@
 package store
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
+	"io"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sluice/sluice/internal/pgvalue"
 )
 
 // ErrStagingGone means that an import's staged changes are not there to be read.
 var ErrStagingGone = errors.New("the staged changes are gone")
 
-// PutChunk stores the changes of a generation that begin at a position.
+// PutChunk stores the changes of a generation that begin at a position. COPY streams them, where
+// an INSERT would copy them twice in memory.
 func (s *Store) PutChunk(ctx context.Context, id uuid.UUID, generation int32, position int64, data []byte) error {
-	_, err := s.pool.Exec(ctx, "INSERT INTO sluice.chunks VALUES ($1, $2, $3, $4)", id, generation, position, data)
-	return err
+	const columns = 4
+	head := pgvalue.AppendField(append([]byte(pgvalue.CopyHeader), 0, columns), id[:])
+	head = pgvalue.AppendField(head, binary.BigEndian.AppendUint32(nil, uint32(generation)))
+	head = pgvalue.AppendField(head, binary.BigEndian.AppendUint64(nil, uint64(position)))
+	row := io.MultiReader(bytes.NewReader(binary.BigEndian.AppendUint32(head, uint32(len(data)))), bytes.NewReader(data))
+	return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		_, err := conn.Conn().PgConn().CopyFrom(ctx, row, "COPY sluice.chunks FROM STDIN (FORMAT binary)")
+		return err
+	})
 }
 
 // ReadChunk passes on the chunk that holds a position. Its bytes are valid during the call.
