@@ -181,17 +181,6 @@ func (s *Server) refreshRates(ctx context.Context) {
 	}
 }
 
-// tell makes a call to Temporal that the answer does not wait for. PostgreSQL has the change
-// already, and if the call is lost the reconciler makes up for it.
-func (s *Server) tell(ctx context.Context, id uuid.UUID, call func(context.Context) error) {
-	ctx = context.WithoutCancel(ctx)
-	s.telling.Go(func() {
-		if err := call(ctx); err != nil {
-			s.Log.WarnContext(ctx, "leaving a workflow to the reconciler", "import", id, "error", err)
-		}
-	})
-}
-
 func (s *Server) queryWorkflow(ctx context.Context, id uuid.UUID) (imports.Status, string, error) {
 	said, err := s.Workflows.Progress(ctx, id)
 	return said.Status, said.Step, err

@@ -17,7 +17,7 @@ func (s *Server) announce(ctx context.Context, imp *imports.Import, err error, t
 	if err != nil {
 		return nil, err
 	}
-	s.tell(ctx, imp.ID, func(ctx context.Context) error { return to(ctx, imp) })
+	s.tell(ctx, imp.ID, triesToMove, func(ctx context.Context) error { return to(ctx, imp) })
 	return s.describe(ctx, imp)
 }
 

@@ -44,7 +44,7 @@ func (s *Server) ConfirmParts(ctx context.Context, req *connect.Request[sluicev1
 		if err != nil {
 			return nil, err
 		}
-		s.tell(ctx, imp.ID, func(ctx context.Context) error { return s.Workflows.ConfirmParts(ctx, imp.ID, int(confirmed)) })
+		s.tell(ctx, imp.ID, triesToShow, func(ctx context.Context) error { return s.Workflows.ConfirmParts(ctx, imp.ID, int(confirmed)) })
 	}
 	response := &sluicev1.ConfirmPartsResponse{}
 	for i, why := range refusals {
@@ -81,7 +81,7 @@ func (s *Server) CompleteUpload(ctx context.Context, req *connect.Request[sluice
 		return nil, err
 	}
 	if imp.Upload.Status == imports.Completing {
-		s.tell(ctx, imp.ID, func(ctx context.Context) error { return s.Workflows.Wake(ctx, imp) })
+		s.tell(ctx, imp.ID, triesToMove, func(ctx context.Context) error { return s.Workflows.Wake(ctx, imp) })
 	}
 	message, err := s.describe(ctx, imp)
 	if err != nil {

@@ -58,7 +58,7 @@ func (r *Reconciler) ReviveImports(ctx context.Context) (int, error) {
 		switch {
 		case err != nil:
 			return false, err
-		case running && imp.Status.Runs():
+		case running && (imp.Status.Runs() || imp.Upload.Status == imports.Completing):
 			return false, r.Workflows.Wake(ctx, imp)
 		case running:
 			return false, nil

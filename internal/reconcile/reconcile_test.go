@@ -76,6 +76,15 @@ func TestOnlyAMissingWorkflowCountsAsARepair(t *testing.T) {
 	require.Equal(t, []uuid.UUID{lost.ID}, audited(t, db, "workflow_restarted"))
 }
 
+func TestAnUploadThatAskedToBeCompletedIsWoken(t *testing.T) {
+	r, w, db := setUp(t)
+	sending, completing := storetest.Add(t, r.Store, imports.Import{}), storetest.Add(t, r.Store, imports.Import{})
+	db.Exec(t, "UPDATE sluice.imports SET upload_status = CASE id WHEN $1 THEN 'COMPLETING' ELSE 'UPLOADING' END", completing.ID)
+	w.running[sending.ID], w.running[completing.ID] = true, true
+	requireRepairs(t, 0, r.ReviveImports)
+	require.Equal(t, []uuid.UUID{completing.ID}, w.woken)
+}
+
 func TestAPassKeepsItsPaceAndDoesNotWaitOutAnOutage(t *testing.T) {
 	r, w, _ := setUp(t)
 	for range 8 {
