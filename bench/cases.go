@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -126,9 +125,7 @@ func previewing(in input) task { return task{File: in.path, Type: "customers", P
 // load imports a file as part of a reset, and keeps the import's ID for what follows.
 func (b *bench) load(in input, id *string) step {
 	return func(ctx context.Context) error {
-		t := importing(in)
-		t.Token = b.Env["SLUICE_TOKEN"]
-		receipt, err := b.viaAPI(ctx, t)
+		receipt, err := b.viaAPI(ctx, importing(in))
 		*id = receipt.GetId()
 		return err
 	}
@@ -141,7 +138,7 @@ func (b *bench) checked(t task, in input, written outcome, id *string) timedStep
 		if err != nil {
 			return 0, err
 		}
-		receipt, err := b.api(cmp.Or(t.Token, b.Env["SLUICE_TOKEN"])).Get(ctx, result.id)
+		receipt, err := b.api(t).Get(ctx, result.id)
 		if *id = result.id; err != nil {
 			return 0, err
 		}
@@ -181,7 +178,7 @@ func (b *bench) errorsPlan(in input, reset step) plan {
 		reset:  reset,
 		sluice: b.checked(importing(in), in, inserted, &id),
 		firstErrors: timed(func(ctx context.Context) error {
-			page, err := b.api(b.Env["SLUICE_TOKEN"]).ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{ImportId: id, PageSize: 100}))
+			page, err := b.api(importing(in)).ListErrors(ctx, connect.NewRequest(&sluicev1.ListErrorsRequest{ImportId: id, PageSize: 100}))
 			if err == nil && len(page.Msg.GetErrors()) != 100 {
 				return fmt.Errorf("the first page has %d errors", len(page.Msg.GetErrors()))
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,10 +36,7 @@ type done struct {
 
 // do carries out a task through the interface that is being timed.
 func (b *bench) do(ctx context.Context, t task) (done, error) {
-	if t.Token == "" {
-		t.Token = b.Env["SLUICE_TOKEN"]
-	}
-	if b.via == "page" {
+	if t.Token = b.token(t); b.via == "page" {
 		return b.viaPage(ctx, t)
 	}
 	call, start := b.viaCLI, time.Now()
@@ -49,8 +47,11 @@ func (b *bench) do(ctx context.Context, t task) (done, error) {
 	return done{imp.GetId(), time.Since(start)}, err
 }
 
-func (b *bench) api(token string) *client.Client {
-	return client.New(b.Env["SLUICE_URL"], token, client.Options{})
+// token is that of sluice dev, unless the task has its own.
+func (b *bench) token(t task) string { return cmp.Or(t.Token, b.Env["SLUICE_TOKEN"]) }
+
+func (b *bench) api(t task) *client.Client {
+	return client.New(b.Env["SLUICE_URL"], b.token(t), client.Options{})
 }
 
 func (b *bench) viaCLI(ctx context.Context, t task) (*sluicev1.Import, error) {
@@ -65,7 +66,7 @@ func (b *bench) viaCLI(ctx context.Context, t task) (*sluicev1.Import, error) {
 }
 
 func (b *bench) viaAPI(ctx context.Context, t task) (imp *sluicev1.Import, err error) {
-	api := b.api(t.Token)
+	api := b.api(t)
 	var file *client.File
 	switch {
 	case t.Report != "":

@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -112,17 +110,9 @@ func (r *reader) shell(ctx context.Context, command string) *exec.Cmd {
 // sh runs a command that must exit with code, and returns its standard output.
 func (r *reader) sh(code int, command string) string {
 	r.T.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
-	defer cancel()
-	var stderr bytes.Buffer
-	cmd := r.shell(ctx, command)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
-		require.NoError(r.T, err)
-	}
-	require.Equal(r.T, code, cmd.ProcessState.ExitCode(), "%s\n%s%s", command, out, &stderr)
-	return string(out)
+	result := r.finish(func(ctx context.Context) *exec.Cmd { return r.shell(ctx, command) })
+	require.Equal(r.T, code, result.Code, "%s\n%s%s", command, result.Stdout, result.Stderr)
+	return result.Stdout
 }
 
 // run runs the next command, whose output must match each expression.

@@ -120,13 +120,19 @@ type Result struct {
 func (s Shell) Run(args ...string) Result {
 	s.T.Helper()
 	Program(s.T)
+	return s.finish(func(ctx context.Context) *exec.Cmd { return s.Command(ctx, args...) })
+}
+
+// finish runs the command that build makes, within Patience.
+func (s Shell) finish(build func(context.Context) *exec.Cmd) Result {
+	s.T.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := s.Command(ctx, args...)
+	cmd := build(ctx)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
-	require.NoError(s.T, ctx.Err(), "sluice %v\n%s%s", args, &stdout, &stderr)
+	require.NoError(s.T, ctx.Err(), "%s\n%s%s", cmd, &stdout, &stderr)
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(s.T, err)
 	}

@@ -46,11 +46,7 @@ func (r *run) add(key, value []byte) {
 }
 
 // reserve makes room for a whole run at once. To get there by appending would allocate it five times over.
-func (r *run) reserve(size int) {
-	if cap(r.data) < size {
-		r.data = slices.Grow(r.data, size-len(r.data))
-	}
-}
+func (r *run) reserve(size int) { r.data = slices.Grow(r.data, size-len(r.data)) }
 
 func (r *run) size() int { return len(r.data) + 2*entrySize*len(r.entries) }
 
